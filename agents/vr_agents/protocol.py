@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 if TYPE_CHECKING:
-    from vr_envs.simulator import Simulator
     from vr_envs.views.batch import BatchEnv
 
 
@@ -33,12 +32,15 @@ class Step(NamedTuple):
 class Agent(Protocol):
     """The whole team of SBSs, built as `Agent(task, seed, **hyperparameters)`.
 
-    Optional class attributes:
+    It may also have:
     - `Hyperparameters`: a `vr_envs.settings.Settings` model.
     - `action_forms`: the values of the `action_form` setting that it accepts, its favourite first.
     - `learns = False`: it needs no training.
     - `ignores_observations = True`: it is ranked only under the online protocol.
     - `check(task, **hyperparameters)`: a class method that raises for a task that it cannot play.
+    - `reset()`: called before each episode.
+    - `privileged = True`, with `inspect(network)`: it gets a copy of the network, with draws of its
+      own, whenever the deployment changes, and is labelled so in every result.
     """
 
     def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
@@ -46,14 +48,6 @@ class Agent(Protocol):
 
     def learn(self, step: Step) -> None:
         """Take in the slot just played. Not called while an agent is scored frozen."""
-
-
-@runtime_checkable
-class Resettable(Protocol):
-    """An agent that keeps state within an episode."""
-
-    def reset(self) -> None:
-        """Called before each episode."""
 
 
 @runtime_checkable
@@ -83,13 +77,3 @@ class Trainer(Protocol):
 
     def train(self, training: Training) -> None:
         """Spend `training.slots` slots. A step past the budget raises, and so ends the training."""
-
-
-@runtime_checkable
-class Privileged(Protocol):
-    """An agent that sees the deployment, and is labelled so in every result."""
-
-    privileged: bool
-
-    def inspect(self, network: Simulator) -> None:
-        """Receive a copy of the network with draws of its own, whenever the deployment changes."""

@@ -9,27 +9,28 @@ from vr_agents.factored.block_team import BlockTeam
 from vr_agents.factored.cache_team import CacheTeam
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.factored.team import Team
+from vr_agents.observing import user_numbers
 from vr_agents.protocol import Step
-from vr_agents.saving import network_sizes, read_agent, write_agent
+from vr_agents.resuming import Resumable
+from vr_agents.saving import network_sizes
 from vr_envs.caching.config import CachingConfig
 from vr_envs.task import Task
 
 _SLOTS_PER_WAIT = 8  # the wait between rounds grows by a slot for each so many played
 
 
-class Factored:
+class Factored(Resumable):
     """Learns each user's chance of being on time, and composes each SBS's action from those."""
 
     action_forms = ("native",)
     Hyperparameters = FactoredSettings
+    _counters = ("slot", "starting")
     slot: int
     next_round: int
 
     def __init__(self, task: Task, seed: int, **hyperparameters: Any) -> None:
         self.check(task, **hyperparameters)
-        self.task, self._given = task, hyperparameters
-        self.settings = FactoredSettings.checked(hyperparameters, "hyperparameter")
-        self.random = np.random.default_rng(seed)
+        super().__init__(task, seed, **hyperparameters)
         self._restart()
 
     @classmethod
@@ -37,21 +38,20 @@ class Factored:
         FactoredSettings.checked(hyperparameters, "hyperparameter").check_used(task.config)
 
     def reset(self) -> None:
-        self._starting = True
+        self.starting = True
 
     def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
         seen = observations[:, self._watched]
         changed = not np.array_equal(seen, self.seen)
-        if self._starting and changed:  # what it knew of users belongs to another deployment
+        if self.starting and changed:  # what it knew of users belongs to another deployment
             self._restart()
         seed = int(self.random.random() * 2**52)
-        if changed or self._starting or self.slot >= self.next_round:
+        if changed or self.starting or self.slot >= self.next_round:
             if "user" in self.task.features:
-                numbers = self.task.feature(observations, "user") * self.task.config.num_users
-                self.users[:] = numbers.round() - 1
+                self.users[:] = user_numbers(self.task, observations)
             self.team.take_turns(observations, self.users, seed)
             wait = min(1 + self.slot // _SLOTS_PER_WAIT, self.settings.longest_wait_slots)
-            self.seen[:], self.next_round, self._starting = seen, self.slot + wait, False
+            self.seen[:], self.next_round, self.starting = seen, self.slot + wait, False
         self.slot += 1
         return self.team.act(observations, seed)
 
@@ -64,22 +64,7 @@ class Factored:
         """The next slot begins a round of turns, both here and in an agent that loads the file."""
         self.team.settle()
         self.next_round = self.slot
-        values = {
-            "hyperparameters": self.settings.model_dump(),
-            "random": self.random.bit_generator.state,
-            "slot": self.slot,
-            "starting": self._starting,
-        }
-        write_agent(path, type(self).__name__, self._sizes(), self._arrays(), values)
-
-    def load(self, path: str | Path) -> None:
-        """Take on a saved state, and its hyperparameters but for those given to this agent."""
-        saved = read_agent(path, type(self).__name__, self._sizes())
-        loaded = type(self)(self.task, 0, **(saved.values["hyperparameters"] | self._given))
-        saved.fill(loaded._arrays())
-        loaded.random.bit_generator.state = saved.values["random"]
-        loaded.slot, loaded._starting = saved.values["slot"], saved.values["starting"]
-        vars(self).update(vars(loaded), _given=self._given)
+        super().save(path)
 
     def _sizes(self) -> dict[str, int]:
         return network_sizes(self.task) | {"num_users": self.task.config.num_users}
@@ -101,4 +86,4 @@ class Factored:
         self.seen = np.full((task.num_sbs, len(self._watched)), np.nan, np.float32)
         self.users = self.team.users.copy()
         self.slot = self.next_round = 0
-        self._starting = True
+        self.starting = True

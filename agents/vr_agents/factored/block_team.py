@@ -8,10 +8,10 @@ from vr_agents.factored.block_estimates import BlockEstimates, from_other_cells
 from vr_agents.factored.fading import interference_at
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.factored.team import FORBIDDEN, Team
+from vr_agents.observing import reported_fading
 from vr_agents.planning.annealing import Annealer, follow_users
 from vr_agents.planning.block_model import NO_REPORT, BlockModel, draw_fading, even_uniforms
 from vr_agents.protocol import Step
-from vr_envs.correlation.observation import REPORT_POWER_PER_UNIT
 from vr_envs.task import Task
 
 _DRAWS = 128
@@ -67,7 +67,7 @@ class BlockTeam(Team):
         actions = self.plan.copy()
         self._slots_since_round += 1
         if self._adapting:
-            reports = self.task.feature(observations, "reports") * REPORT_POWER_PER_UNIT
+            reports = reported_fading(self.task, observations)
             for sbs, adapter in enumerate(self._adapters):
                 adapter.model.cells.reports[0, :, 0] = reports[sbs]
                 adapter.improve(actions[sbs : sbs + 1], _SLOT_MOVES, 0, seed + sbs)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from vr_agents.planning.settings import ChangeSettings
-from vr_envs.settings import setting
+from vr_envs.settings import Unused, setting
 
 
 class FactoredSettings(ChangeSettings):
@@ -18,6 +18,6 @@ class FactoredSettings(ChangeSettings):
     prices: bool = setting(True, "False ignores the other SBSs' broadcasts, as a control")
     longest_wait_slots: int = setting(200, "Most time between two rounds of turns", "slots", ge=1)
 
-    def _unused(self, config: Any) -> Iterator[tuple[bool, str, str]]:
+    def _unused(self, config: Any) -> Iterator[Unused]:
         yield from super()._unused(config)
         yield not self.learning, "without learning", "prior_slots memory_slots"

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from vr_agents.factored.settings import FactoredSettings
+from vr_agents.observing import own_users
 from vr_agents.protocol import Step
-from vr_agents.rules.serving import own_users
 from vr_envs.task import Task
 
 FORBIDDEN = 10.0  # a price that no user can repay

@@ -1,16 +1,16 @@
-"""What the catalogue learners share: the order of a slot, periods, and saving."""
+"""What the catalogue learners share: the order of a slot, and periods."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from vr_agents.learners.policies import epsilon_greedy, sample
 from vr_agents.protocol import Step
-from vr_agents.saving import Saved, network_sizes, read_agent, write_agent
+from vr_agents.resuming import Resumable
+from vr_agents.saving import network_sizes
 from vr_envs.settings import Settings, setting
 
 if TYPE_CHECKING:
@@ -38,13 +38,13 @@ class AnnealingSettings(LearnerSettings):
     )
 
 
-class GreedySettings(AnnealingSettings):
+class EpsilonSettings(AnnealingSettings):
     """The ε-greedy policy."""
 
     epsilon: float = setting(0.0, "Probability ε of a random action in the long run", ge=0, le=1)
 
 
-class CatalogueLearner(ABC):
+class CatalogueLearner(Resumable):
     """A team in which each SBS values the catalogue's actions by its own rewards.
 
     An SBS's *strategy* is the index of its best action. It is all that the SBSs broadcast.
@@ -52,13 +52,11 @@ class CatalogueLearner(ABC):
 
     action_forms = ("native",)
     ignores_observations = True
-    Hyperparameters: ClassVar[type[Settings]]
+    _counters = ("period", "slots")
 
     def __init__(self, task: Task, seed: int, **hyperparameters: Any) -> None:
-        self.task = task
-        self.settings: Any = self.Hyperparameters.checked(hyperparameters, "hyperparameter")
+        super().__init__(task, seed, **hyperparameters)
         self.shape = (task.num_sbs, len(task.catalogue))
-        self.random = np.random.default_rng(seed)
         self.period = 1
         self.choices = np.zeros(task.num_sbs, np.int64)
         self.probabilities = np.full(self.shape, 1 / len(task.catalogue))
@@ -86,25 +84,7 @@ class CatalogueLearner(ABC):
             self.period += 1
             self._begin_period()
 
-    def save(self, path: str | Path) -> None:
-        values = {
-            "hyperparameters": self.settings.model_dump(),
-            "random": self.random.bit_generator.state,
-            "period": self.period,
-            "slots": self.slots,
-        }
-        write_agent(path, type(self).__name__, self._sizes(), self._arrays(), values)
-
-    def load(self, path: str | Path) -> None:
-        """Take on a saved state, and its hyperparameters but for those given to this agent."""
-        saved = read_agent(path, type(self).__name__, self._sizes())
-        given = self.settings.model_dump(exclude_unset=True)
-        loaded = type(self)(self.task, 0, **(saved.values["hyperparameters"] | given))
-        loaded._restore(saved)
-        loaded.settings = self.Hyperparameters.model_construct(set(given), **dict(loaded.settings))
-        vars(self).update(vars(loaded))
-
-    def _build(self) -> None:  # noqa: B027 (a table has nothing to build)
+    def _build(self) -> None:
         """Draw the weights that are never trained."""
 
     def _restart(self) -> None:
@@ -147,8 +127,3 @@ class CatalogueLearner(ABC):
             elif isinstance(part, tuple) and hasattr(part, "_asdict"):
                 arrays |= {f"{name}.{field}": array for field, array in part._asdict().items()}
         return arrays
-
-    def _restore(self, saved: Saved) -> None:
-        saved.fill(self._arrays())
-        self.random.bit_generator.state = saved.values["random"]
-        self.period, self.slots = saved.values["period"], saved.values["slots"]

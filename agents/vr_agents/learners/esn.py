@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from vr_agents.learners.base import GreedySettings
+from vr_agents.learners.base import EpsilonSettings
 from vr_agents.learners.policies import broadcast
 from vr_agents.learners.readout import ReadoutLearner, ReservoirSettings
 from vr_agents.learners.reservoir import Reservoir, join_features
@@ -16,7 +16,7 @@ class Esn(ReadoutLearner):
     """An echo state network fed every SBS's strategy, with an ε-greedy policy."""
 
     @with_defaults(learning_rate=0.01, exploration_slots=20.0, bias=3.0, input_scale=0.03)
-    class Hyperparameters(ReservoirSettings, GreedySettings):
+    class Hyperparameters(ReservoirSettings, EpsilonSettings):
         hears_strategies: bool = setting(True, "False feeds it zeros: a stateless bandit")
 
     def _build(self) -> None:

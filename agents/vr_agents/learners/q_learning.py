@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vr_agents.learners.base import CatalogueLearner, GreedySettings
+from vr_agents.learners.base import CatalogueLearner, EpsilonSettings
 from vr_agents.learners.policies import update_strategies
 from vr_agents.learners.values import Table, train_table
 from vr_agents.saving import Saved
@@ -19,7 +19,7 @@ class QLearning(CatalogueLearner):
         exploration_slots=10.0,
         epsilon=0.01,
     )
-    class Hyperparameters(GreedySettings):
+    class Hyperparameters(EpsilonSettings):
         inherit_values: bool = setting(
             False, "A new state starts with the last one's values, not with zeros, as a control"
         )

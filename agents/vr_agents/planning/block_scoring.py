@@ -13,8 +13,8 @@ from numpy import float32, uint64
 from vr_agents.planning.block_model import NOBODY, Workings
 from vr_envs.compiling import stage
 from vr_envs.intrinsics import lowest_bit
-from vr_envs.network import fill
 from vr_envs.physics.fastmath import ONE, ZERO, bits_per_hertz
+from vr_envs.stages import fill
 
 _UNKNOWN = -2
 _LEAST_EFFICIENCY = float32(1e-9)

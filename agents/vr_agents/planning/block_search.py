@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from vr_agents.observing import reported_fading
 from vr_agents.planning.annealing import Annealer, follow_users
 from vr_agents.planning.block_model import NO_REPORT, BlockModel, draw_fading, even_uniforms
 from vr_agents.planning.settings import PlannerSettings
 from vr_agents.planning.trials import Trials
-from vr_envs.correlation.observation import REPORT_POWER_PER_UNIT
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
 
@@ -91,8 +91,7 @@ class BlockSearch:
         task, cells, users = self._task, self._quick.model.cells, self._users
         shape = (self._config.num_users + 1, task.num_sbs, self._config.num_downlink_blocks)
         by_user = np.full(shape, NO_REPORT, np.float32)
-        reports = task.feature(observations, "reports") * REPORT_POWER_PER_UNIT
-        by_user[users, np.arange(len(users))[:, None]] = reports
+        by_user[users, np.arange(len(users))[:, None]] = reported_fading(task, observations)
         cells.reports[:] = by_user[users]
         if self._config.handover_s:
             ready = task.feature(observations, "interrupted") == 0

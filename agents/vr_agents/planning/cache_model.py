@@ -1,19 +1,20 @@
 """What a set of users is worth to an SBS in UAVCaching, with the best cache for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy import float32, uint64
 
 from vr_agents.planning.settings import ChangeSettings
+from vr_agents.planning.subsets import places_of
 from vr_envs.caching.arrays import NOT_CACHED, PANORAMA, VISIBLE, Constants, Knapsack, Scratch
 from vr_envs.caching.cache import item_bits
 from vr_envs.caching.config import CachingConfig
 from vr_envs.caching.placement import solve_knapsack
 from vr_envs.compiling import LateBound, kernel
 from vr_envs.intrinsics import count_bits, lowest_bit
-from vr_envs.network import fill
+from vr_envs.stages import fill
 from vr_envs.task import Task
 
 
@@ -80,21 +81,6 @@ class CacheModel:
 
 def feed_rates_bps(config: CachingConfig, snrs_db: np.ndarray) -> np.ndarray:
     return config.feed_bandwidth_hz * np.logaddexp2(0, snrs_db * np.log2(10) / 10)
-
-
-def places_of(subset: int) -> list[int]:
-    return [place for place in range(subset.bit_length()) if subset >> place & 1]
-
-
-def subset_of(chosen: np.ndarray) -> int:
-    return sum(1 << place for place in np.flatnonzero(chosen).tolist())
-
-
-def neighbours(subset: int, allowed: int) -> Iterator[int]:
-    """The subsets with one user more, one fewer, or one exchanged."""
-    inside, outside = places_of(subset), places_of(allowed & ~subset)
-    yield from (subset ^ 1 << place for place in inside + outside)
-    yield from (subset ^ 1 << old ^ 1 << new for old in inside for new in outside)
 
 
 @kernel

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vr_agents.planning.cache_model import CacheModel, neighbours
-from vr_agents.planning.climbing import Places, Subsets, climb
+from vr_agents.planning.cache_model import CacheModel
+from vr_agents.planning.climbing import SWEEPS, climb, contest_slots
 from vr_agents.planning.settings import PlannerSettings
+from vr_agents.planning.subsets import Places, Subsets, neighbours
 from vr_agents.planning.trials import Trials
 from vr_envs.caching.arrays import Constants, State
 from vr_envs.caching.success_tables import Quadrature, tabulate_success
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
 
-_SWEEPS, _SLOTS, _REPLAN_SLOTS = 3, 3000, 500
 _MOST_OPTIONS = 16
 _TABLE_ERROR = 0.25  # users: the tables leave out uplink interference, which can be worth this
 _LEAST_GAIN, _LEAST_GAIN_ON_TRIAL = 1e-3, 0.02
@@ -40,10 +40,10 @@ class CacheSearch:
             self._climb_tables()
         count = max(2, round(_MOST_OPTIONS * min(effort, 1) ** 0.5)) if thorough else 1
         least_gain = -_TABLE_ERROR if thorough else _LEAST_GAIN_ON_TRIAL
-        self._trials.begin(network, effort * (_SLOTS if thorough else _REPLAN_SLOTS))
+        self._trials.begin(network, contest_slots(effort, thorough))
         self._subsets = climb(
             self._subsets,
-            everyone * (_SWEEPS if thorough else 1),
+            everyone * (SWEEPS if thorough else 1),
             lambda subsets, sbs: self._promising(subsets, sbs, least_gain)[:count],
             self._complete,
             self._trials,

@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from vr_agents.planning.cache_model import subset_of
-from vr_agents.planning.climbing import Places, Subsets, climb
+from vr_agents.planning.climbing import SWEEPS, climb, contest_slots
 from vr_agents.planning.settings import PlannerSettings
+from vr_agents.planning.subsets import Places, Subsets, subset_of
 from vr_agents.planning.trials import Trials
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
-
-_SWEEPS, _SLOTS, _REPLAN_SLOTS = 3, 3000, 500
 
 
 class CatalogueSearch:
@@ -26,10 +24,10 @@ class CatalogueSearch:
         self._places, observations = Places(network.candidates[0]), network.observe()[0]
         num_sbs = len(self._subsets)
         self._replans += 1
-        self._trials.begin(network, self._effort * (_SLOTS if thorough else _REPLAN_SLOTS))
+        self._trials.begin(network, contest_slots(self._effort, thorough))
         self._subsets = climb(
             self._subsets,
-            [*range(num_sbs)] * _SWEEPS if thorough else [self._replans % num_sbs],
+            [*range(num_sbs)] * SWEEPS if thorough else [self._replans % num_sbs],
             self._options,
             lambda subsets: self._complete(subsets, observations),
             self._trials,

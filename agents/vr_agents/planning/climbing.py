@@ -1,45 +1,18 @@
 """Local search over which users each SBS serves, judged by the real simulator."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from vr_agents.planning.cache_model import places_of
+from vr_agents.planning.subsets import Subsets
 from vr_agents.planning.trials import Trials
 
-Subsets = tuple[int, ...]  # for each SBS, a bit for each place that it claims
+SWEEPS = 3  # turns of each SBS in a thorough search
 
 
-class Places:
-    """Where each user stands among each SBS's candidates."""
-
-    def __init__(self, candidates: np.ndarray) -> None:
-        self._users = [[user for user in row if user >= 0] for row in candidates.tolist()]
-        self._places: dict[int, list[tuple[int, int]]] = {}
-        for sbs, users in enumerate(self._users):
-            for place, user in enumerate(users):
-                self._places.setdefault(user, []).append((sbs, place))
-
-    def occupied(self, sbs: int) -> int:
-        return (1 << len(self._users[sbs])) - 1
-
-    def changed(self, subsets: Subsets, sbs: int, subset: int) -> Subsets:
-        """`sbs` takes `subset`, and the others give up any user that is new to it."""
-        result = list(subsets)
-        for place in places_of(subset & ~subsets[sbs] & self.occupied(sbs)):
-            for other, theirs in self._places[self._users[sbs][place]]:
-                result[other] &= ~(1 << theirs)
-        result[sbs] = subset
-        return tuple(result)
-
-    def handed_on(self, subsets: Subsets, sbs: int) -> Iterator[Subsets]:
-        """Each way in which another SBS takes one of this one's users, and this one takes a new."""
-        for place in places_of(subsets[sbs]):
-            for other, theirs in self._places[self._users[sbs][place]]:
-                if other != sbs:
-                    given = self.changed(subsets, other, subsets[other] | 1 << theirs)
-                    for new in places_of(self.occupied(sbs) & ~subsets[sbs]):
-                        yield self.changed(given, sbs, given[sbs] | 1 << new)
+def contest_slots(effort: float, thorough: bool) -> float:
+    """What each stage of a contest between options may spend."""
+    return effort * (3000 if thorough else 500)
 
 
 def climb(

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from vr_envs.errors import InputError
-from vr_envs.settings import Settings, setting
+from vr_envs.settings import Settings, Unused, setting
 
 
 class ChangeSettings(Settings):
@@ -27,13 +26,9 @@ class ChangeSettings(Settings):
 
     def check_used(self, config: Any) -> None:
         """Refuse a value that would have no effect in this environment."""
-        for holds, circumstance, names in self._unused(config):
-            for name in names.split() if holds else ():
-                if getattr(self, name) != type(self).model_fields[name].default:
-                    raise InputError(f"hyperparameter {name} has no effect {circumstance}")
+        self.refuse_unused(self._unused(config), "hyperparameter")
 
-    def _unused(self, config: Any) -> Iterator[tuple[bool, str, str]]:
-        """(whether it holds, a circumstance, the hyperparameters that have no effect in it)."""
+    def _unused(self, config: Any) -> Iterator[Unused]:
         costly = getattr(config, "handover_s", 0) or getattr(config, "cache_fill_s", 0)
         yield not costly, "without handover_s or cache_fill_s", "horizon_s hysteresis"
 
@@ -48,7 +43,7 @@ class PlannerSettings(ChangeSettings):
     actions: Literal["all", "catalogue"] = setting("all", "The actions that it searches")
     power_control: bool = setting(True, "False keeps every block at full power")
 
-    def _unused(self, config: Any) -> Iterator[tuple[bool, str, str]]:
+    def _unused(self, config: Any) -> Iterator[Unused]:
         yield from super()._unused(config)
         yield not config.moving, "where nothing moves", "lookahead_s"
         yield not getattr(config, "power_step_db", 0), "without power_step_db", "power_control"

@@ -4,8 +4,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from vr_agents.observing import own_users, power_ratio
 from vr_agents.rules.base import Rule
-from vr_agents.rules.serving import Serving, highest, own_users, power_ratio
+from vr_agents.rules.serving import Serving, highest
 from vr_envs.settings import Settings, setting
 from vr_envs.task import Task
 

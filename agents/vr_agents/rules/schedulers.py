@@ -4,10 +4,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from vr_agents.observing import reported_fading, user_numbers
 from vr_agents.rules.greedy import Greedy, GreedySettings
 from vr_agents.rules.serving import highest
-from vr_envs.correlation.observation import REPORT_POWER_PER_UNIT
-from vr_envs.errors import InputError
 from vr_envs.settings import setting, with_defaults
 from vr_envs.task import Task
 
@@ -26,8 +25,8 @@ class Scheduler(Greedy):
     @classmethod
     def check(cls, task: Task, **hyperparameters: Any) -> None:
         settings = cls.Hyperparameters.checked(hyperparameters, "hyperparameter")
-        if settings.users_per_slot and settings.headroom != GreedySettings().headroom:
-            raise InputError("hyperparameter headroom has no effect unless users_per_slot is 0")
+        unused = settings.users_per_slot > 0, "unless users_per_slot is 0", "headroom"
+        settings.refuse_unused([unused], "hyperparameter")
 
     def reset(self) -> None:
         config = self.task.config
@@ -49,14 +48,13 @@ class Scheduler(Greedy):
         """A column of `history` for each place, which follows a user that walks."""
         if "user" not in self.task.features:
             return np.arange(self.task.config.max_candidates)
-        users = self.task.feature(observations, "user") * self.task.config.num_users
-        return users.round().astype(int)
+        return user_numbers(self.task, observations)
 
     def _rates(self, observations: np.ndarray) -> np.ndarray:
         """Each place's bit/s/Hz, by its channel reports where there are any."""
         if "reports" not in self.task.features:
             return np.log2(1 + self.sinrs)
-        fading = self.task.feature(observations, "reports") * REPORT_POWER_PER_UNIT
+        fading = reported_fading(self.task, observations)
         return np.log2(1 + self.sinrs[..., None] * fading).mean(axis=2)
 
     def _metric(self, rates: np.ndarray, history: np.ndarray) -> np.ndarray:

@@ -3,20 +3,8 @@
 import numpy as np
 
 from vr_envs.caching.config import CachingConfig
-from vr_envs.features import DB_PER_UNIT
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
-
-
-def power_ratio(task: Task, observations: np.ndarray, name: str) -> np.ndarray:
-    """A feature that is observed in decibels, as a plain ratio."""
-    return 10 ** (task.feature(observations, name) * np.float32(DB_PER_UNIT / 10))
-
-
-def own_users(task: Task, observations: np.ndarray) -> np.ndarray:
-    """The candidates that no other SBS reaches better."""
-    present, margins = (task.feature(observations, name) for name in ("present", "margin"))
-    return (present > 0) & (margins >= 0)
 
 
 def highest(metric: np.ndarray, eligible: np.ndarray, counts: np.ndarray) -> np.ndarray:
