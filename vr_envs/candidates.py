@@ -10,8 +10,9 @@ from vr_envs.config import NetworkConfig
 from vr_envs.deployment import Deployment
 from vr_envs.features import METRES_PER_UNIT, Axis, bounded, in_db_units
 from vr_envs.intrinsics import unsigned
-from vr_envs.network import Network, Outcome, fill
+from vr_envs.network import Network, Outcome
 from vr_envs.physics.requests import accumulate
+from vr_envs.stages import fill
 
 CANDIDATE: tuple[Axis, ...] = ("candidate",)
 FEATURES = [

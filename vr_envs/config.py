@@ -11,7 +11,7 @@ from vr_envs import fields
 from vr_envs.errors import InputError
 from vr_envs.physics.layouts import LAYOUTS
 from vr_envs.physics.propagation import STANDARD_LOSSES, from_db
-from vr_envs.settings import Settings, setting
+from vr_envs.settings import Settings, Unused, setting
 from vr_envs.traces import HeadTraces
 
 GroundPositions = Annotated[Any, fields.positions("x", "y")]
@@ -128,8 +128,7 @@ class NetworkConfig(Settings):
             ("num_users", "request_model", 0),
         ]
 
-    def _unused(self) -> Iterator[tuple[bool, str, str]]:
-        """(whether it holds, a circumstance, the settings that have no effect in it)."""
+    def _unused(self) -> Iterator[Unused]:
         propagation = "path_loss path_loss_exponent min_distance_m carrier_hz shadowing_db"
         standard = self.path_loss in STANDARD_LOSSES
         yield self.mean_gains is not None, "with mean_gains", propagation
@@ -167,11 +166,7 @@ class NetworkConfig(Settings):
             and len(self.request_model[0]) != self.num_contents
         ):
             raise InputError(f"request_model should have {self.num_contents} contents in a row")
-        defaults = type(self).model_fields
-        for holds, circumstance, names in self._unused():
-            for name in names.split() if holds else ():
-                if getattr(self, name) != defaults[name].default:
-                    raise InputError(f"setting {name} has no effect {circumstance}")
+        self.refuse_unused(self._unused())
         for product, size in self._products().items():
             if size > MAX_PRODUCT:
                 raise InputError(f"{product} is {size:,}; the limit is {MAX_PRODUCT:,}")

@@ -1,6 +1,6 @@
 """Frozen, validated settings with one-line errors: for environments and for agents."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from vr_envs.errors import InputError, unknown_name
 
 Model = TypeVar("Model", bound="Settings")
+Unused = tuple[bool, str, str]  # whether it holds, a circumstance, the names with no effect in it
 
 
 def setting(default: Any, description: str, unit: str = "", **limits: Any) -> Any:
@@ -46,6 +47,13 @@ class Settings(BaseModel):
             unit = str(extra["unit"]) if isinstance(extra, dict) else ""
             rows.append((name, field.default, unit, field.description or ""))
         return rows
+
+    def refuse_unused(self, rules: Iterable[Unused], kind: str = "setting") -> None:
+        """Raise an InputError for a value, other than its default, that would have no effect."""
+        for holds, circumstance, names in rules:
+            for name in names.split() if holds else ():
+                if getattr(self, name) != type(self).model_fields[name].default:
+                    raise InputError(f"{kind} {name} has no effect {circumstance}")
 
 
 def with_defaults(**defaults: Any) -> Callable[[type[Model]], type[Model]]:

@@ -3,14 +3,16 @@
 import csv
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from vr_envs.errors import InputError
+from vr_envs.headers import Column
+from vr_envs.text_files import checked_file, read_text
 
 DELIMITERS = ("\t", ";", ",", "|", " ")
 MAX_TITLE_LINES = 50
@@ -19,30 +21,6 @@ _MAYBE_BLANK = re.compile(f"\n[\n{_BLANK}]")
 _NUMBER = re.compile(r"[+\-−]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][+\-−]?[0-9]+)?")
 _LETTER = re.compile(r"[a-df-z]", re.IGNORECASE)  # one that no number holds
 _GROUPED = re.compile(r"[+\-−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-
-
-def checked_file(path: str | Path, max_bytes: int) -> Path:
-    """`path`, once it is known to be an ordinary file of at most `max_bytes`."""
-    path = Path(path).expanduser()
-    try:
-        if not path.is_file():
-            raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
-        size = path.stat().st_size
-        path.open("rb").close()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    if size > max_bytes:
-        raise InputError(f"{path}: {size:,} bytes is over the limit of {max_bytes / 1e6:g} MB")
-    return path
-
-
-def read_text(path: Path) -> str:
-    """The text of a UTF-8 file, with every line ending in a newline alone."""
-    text = path.read_text(encoding="utf-8-sig", errors="backslashreplace")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{path}, line {line}: not plain text; save the file as UTF-8 text")
-    return text
 
 
 def split(line: str, delimiter: str) -> list[str]:
@@ -59,32 +37,6 @@ def split(line: str, delimiter: str) -> list[str]:
 def is_number(cell: str) -> bool:
     """Whether a cell is a number, with a decimal point or comma."""
     return _NUMBER.fullmatch(cell) is not None
-
-
-class Column(NamedTuple):
-    """A column that a header names, and the unit that the name carries, or ''."""
-
-    position: int
-    unit: str
-
-
-def find_columns(
-    header: Sequence[str], spellings: Mapping[str, Sequence[str]], units: Sequence[str] = ()
-) -> dict[str, list[Column]]:
-    """For each key of `spellings`, the columns so named in any case and punctuation, best first."""
-    names = [re.sub(r"[\W_]", "", re.sub(r"°|\\xb0", "deg", cell.lower())) for cell in header]
-    found = {}
-    for key, options in spellings.items():
-        for option in options:
-            endings = {option + joint + unit: unit for unit in units for joint in ("", "in")}
-            endings[option] = ""
-            columns = [
-                Column(at, endings[name]) for at, name in enumerate(names) if name in endings
-            ]
-            if columns:
-                found[key] = columns
-                break
-    return found
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,10 @@ from vr_envs import readings
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
 from vr_envs.extensions import Extensions, extra_sizes
-from vr_envs.network import ILLEGAL_ACTION, ON_TIME
+from vr_envs.network import ON_TIME
 from vr_envs.physics.randomness import EpisodeStreams
 from vr_envs.problem import Problem
+from vr_envs.stages import ILLEGAL_ACTION
 from vr_envs.task import Task, as_actions
 from vr_envs.threads import OnThreads
 

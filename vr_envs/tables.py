@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from vr_envs.errors import InputError
-from vr_envs.sheets import Table, checked_file, find_columns, is_number, read_text
+from vr_envs.headers import find_columns
+from vr_envs.sheets import Table, is_number
+from vr_envs.text_files import checked_file, read_text
 
 MAX_TOML_BYTES = 2_000_000
 MAX_POSITIONS_BYTES = 5_000_000

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from vr_envs.network import ILLEGAL_ACTION, all_legal
 from vr_envs.problem import Problem
+from vr_envs.stages import ILLEGAL_ACTION, all_legal
 
 
 class OnThreads:

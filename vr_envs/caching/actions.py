@@ -12,7 +12,7 @@ from vr_envs.caching.feed import feed_bps
 from vr_envs.caching.observation import Offsets
 from vr_envs.compiling import kernel, stage
 from vr_envs.features import DB_PER_UNIT
-from vr_envs.network import fill
+from vr_envs.stages import fill
 
 
 class Rule(NamedTuple):

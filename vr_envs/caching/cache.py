@@ -1,17 +1,19 @@
 """An SBS's cache: what fits, (1), and how a lasting cache is filled."""
 
+from typing import Any
+
 import numpy as np
 from numpy import float32, uint64
 
 from vr_envs.caching.arrays import NOT_CACHED, PANORAMA, VISIBLE, Constants, Scratch
 from vr_envs.compiling import stage
-from vr_envs.network import fill
 from vr_envs.physics.randomness import below
+from vr_envs.stages import fill
 
 
 @stage
-def item_bits(constants: Constants, entry: int, num_users: int) -> int:
-    """χ of (1): a visible item is stored once for each user."""
+def item_bits(constants: Constants, entry: Any, num_users: Any) -> Any:
+    """χ of (1): a visible item is stored once for each user. Takes arrays too."""
     visible_bits = num_users * constants.visible_item_bits
     return visible_bits * (entry == VISIBLE) + constants.panorama_item_bits * (entry == PANORAMA)
 

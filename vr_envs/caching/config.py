@@ -8,7 +8,7 @@ from pydantic import model_validator
 from vr_envs import fields
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
-from vr_envs.settings import setting, with_defaults
+from vr_envs.settings import Unused, setting, with_defaults
 
 _BANDWIDTH: dict[str, Any] = {"unit": "Hz", "ge": 1, "le": 1e12}
 _RATE: dict[str, Any] = {"unit": "bit/s", "ge": 1, "le": 1e15}
@@ -90,7 +90,7 @@ class CachingConfig(NetworkConfig):
     def _counted_tables(cls) -> list[tuple[str, str, int]]:
         return [*super()._counted_tables(), ("num_uavs", "uav_positions", 0)]
 
-    def _unused(self) -> Iterator[tuple[bool, str, str]]:
+    def _unused(self) -> Iterator[Unused]:
         yield from super()._unused()
         yield self.uav_positions is not None, "with uav_positions", "uav_height_m"
         placed = None not in (self.sbs_positions, self.user_positions, self.uav_positions)

@@ -21,13 +21,12 @@ from vr_envs.caching.radio import access_efficiencies, claim
 from vr_envs.compiling import kernel, stage
 from vr_envs.intrinsics import count_bits, lowest_bit, prefetch, signed, unsigned
 from vr_envs.lanes import WIDTH, as_bits, load, store
-from vr_envs.network import (
-    FIRST_MEAN,
+from vr_envs.network import FIRST_MEAN, Network, Outcome, Rules, Served
+from vr_envs.physics.fading import DOWNLINK, UPLINK, slot_fading
+from vr_envs.physics.fastmath import ZERO
+from vr_envs.physics.randomness import RANDOM_CACHE, RANDOM_FORMAT, SHADOWING, below, stream_key
+from vr_envs.stages import (
     ILLEGAL_ACTION,
-    Network,
-    Outcome,
-    Rules,
-    Served,
     all_legal,
     associate,
     clear_outcome,
@@ -37,9 +36,6 @@ from vr_envs.network import (
     fetch_early,
     meet_deadline,
 )
-from vr_envs.physics.fading import DOWNLINK, UPLINK, slot_fading
-from vr_envs.physics.fastmath import ZERO
-from vr_envs.physics.randomness import RANDOM_CACHE, RANDOM_FORMAT, SHADOWING, below, stream_key
 
 DELAY_PARTS = ("uplink", "relay", "feed", "extraction", "downlink")
 TOTAL_INFOS = (

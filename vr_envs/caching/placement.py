@@ -14,7 +14,7 @@ from vr_envs.caching.arrays import (
 from vr_envs.caching.cache import item_bits
 from vr_envs.compiling import stage
 from vr_envs.intrinsics import signed
-from vr_envs.network import fill
+from vr_envs.stages import fill
 
 _LEAD = 0  # the row of Knapsack.values and .orders beside VISIBLE and PANORAMA
 _WORTHLESS = 1e-9

@@ -14,8 +14,9 @@ from vr_envs.caching.delays import feed_and_extraction_s
 from vr_envs.caching.feed import feed_bps
 from vr_envs.compiling import kernel, stage
 from vr_envs.intrinsics import count_bits, unsigned
-from vr_envs.network import Network, fill
+from vr_envs.network import Network
 from vr_envs.physics.fastmath import bits_per_hertz, exp2
+from vr_envs.stages import fill
 
 _GRID_POINTS, _FADING_NODES, _SHADOWING_NODES = 384, 8, 11
 

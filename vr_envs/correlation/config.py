@@ -11,7 +11,7 @@ from vr_envs import fields
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
 from vr_envs.physics.propagation import from_db
-from vr_envs.settings import setting, with_defaults
+from vr_envs.settings import Unused, setting, with_defaults
 
 
 class CorrelationConfig(NetworkConfig):
@@ -77,7 +77,7 @@ class CorrelationConfig(NetworkConfig):
     def _counted_tables(cls) -> list[tuple[str, str, int]]:
         return [*super()._counted_tables(), ("num_contents", "request_model", 1)]
 
-    def _unused(self) -> Iterator[tuple[bool, str, str]]:
+    def _unused(self) -> Iterator[Unused]:
         yield from super()._unused()
         walking = "walking_spread walking_memory_s"
         yield not self.walking_speed_mps, "while walking_speed_mps is 0", walking

@@ -11,13 +11,13 @@ from vr_envs.correlation.observation import Offsets, observe_handovers, observe_
 from vr_envs.correlation.radio import claim, downlink_efficiencies, set_powers, uplink_efficiencies
 from vr_envs.intrinsics import count_bits, keep_rolled, lowest_bit, prefetch, unsigned
 from vr_envs.lanes import WIDTH, largest, load, repeated, where
-from vr_envs.network import (
-    FIRST_MEAN,
+from vr_envs.network import FIRST_MEAN, Network, Outcome, Rules, Served
+from vr_envs.physics.fading import DOWNLINK, UPLINK, slot_fading
+from vr_envs.physics.fastmath import ONE, ZERO, normal_quantile
+from vr_envs.physics.randomness import FRAME_SIZES, HEADS, stream_key, uniform
+from vr_envs.physics.viewports import HeadBank, union_viewports
+from vr_envs.stages import (
     ILLEGAL_ACTION,
-    Network,
-    Outcome,
-    Rules,
-    Served,
     all_legal,
     associate,
     clear_outcome,
@@ -27,10 +27,6 @@ from vr_envs.network import (
     fetch_early,
     meet_deadline,
 )
-from vr_envs.physics.fading import DOWNLINK, UPLINK, slot_fading
-from vr_envs.physics.fastmath import ONE, ZERO, normal_quantile
-from vr_envs.physics.randomness import FRAME_SIZES, HEADS, stream_key, uniform
-from vr_envs.physics.viewports import HeadBank, union_viewports
 
 DELAY_PARTS = ("uplink", "backhaul", "downlink", "handover")
 MEAN_INFOS = ("tracking_correlation", "union_viewports")

@@ -14,10 +14,11 @@ from vr_envs.deployment import Deployment
 from vr_envs.features import BOUND, bounded
 from vr_envs.intrinsics import count_bits, unsigned
 from vr_envs.lanes import WIDTH, load, store, where
-from vr_envs.network import Network, fill
+from vr_envs.network import Network
 from vr_envs.physics.fading import DOWNLINK, Fading, fading_power, link_number, slot_fading
 from vr_envs.physics.fastmath import exp2, log
 from vr_envs.problem import Declared
+from vr_envs.stages import fill
 
 REPORT_POWER_PER_UNIT = 2.0
 NO_LINK = np.uint32(2**32 - 1)

@@ -7,9 +7,9 @@ from vr_envs.compiling import stage
 from vr_envs.correlation.arrays import Constants, Receivers, Scratch
 from vr_envs.intrinsics import flat, keep_rolled, signed, unsigned
 from vr_envs.lanes import WIDTH, Lanes, convert, gather, load, repeated, store, where
-from vr_envs.network import fill
 from vr_envs.physics.fading import DOWNLINK, UPLINK, Fading, fading_power, link_number, receive
 from vr_envs.physics.fastmath import ONE, ZERO, bits_per_hertz
+from vr_envs.stages import fill
 
 
 @stage

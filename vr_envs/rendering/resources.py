@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vr_envs.caching.arrays import PANORAMA, VISIBLE
+from vr_envs.caching.arrays import PANORAMA, VISIBLE, Constants
+from vr_envs.caching.cache import item_bits
 from vr_envs.rendering.canvas import FAINT, GREY, INK, PAPER, Canvas
 from vr_envs.rendering.panel import LEFT, WIDTH
 from vr_envs.rendering.scene import BLUE, Scene
@@ -93,9 +94,9 @@ def _caches(simulator: Simulator, row: int) -> Grid:
     levels = np.full(entries.shape, None)
     if config.cache_fill_s:
         users = simulator.outcome.served[row, :MAX_ROWS].sum(axis=1, keepdims=True)
-        rates_bps = np.where(entries == VISIBLE, users * config.visible_bps, config.panorama_bps)
+        sizes_bits = item_bits(Constants.of(config), entries, users)
         loaded_bits = state.loaded_bits[row, :MAX_ROWS, :MAX_COLUMNS]
-        levels = np.minimum(1, loaded_bits / np.maximum(rates_bps * config.segment_s, 1))
+        levels = np.minimum(1, loaded_bits / np.maximum(sizes_bits, 1))
     looks = {VISIBLE: Cell("#a8a8a8", "V"), PANORAMA: Cell(INK, "P")}
     rows = [
         [

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vr_envs.sheets import Table, find_columns
+from vr_envs.headers import find_columns
+from vr_envs.sheets import Table
 from vr_envs.traces.collection import Track
 from vr_envs.traces.rows import check_times, gaze_angles, played_track, unit_rows, unity_angles
 

@@ -7,7 +7,8 @@ from collections import defaultdict
 import numpy as np
 
 from vr_envs.errors import InputError
-from vr_envs.sheets import Column, Table, find_columns
+from vr_envs.headers import Column, find_columns
+from vr_envs.sheets import Table
 from vr_envs.traces.collection import Track, wrapped
 from vr_envs.traces.datasets import Viewing
 from vr_envs.traces.rows import check_times, unity_angles
