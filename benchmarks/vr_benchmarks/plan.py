@@ -19,7 +19,7 @@ from vr_agents.lookup import (
 from vr_benchmarks.fingerprints import as_json, digest
 from vr_benchmarks.series import Recipe, Series
 from vr_benchmarks.store import Entry
-from vr_benchmarks.sweep import DEFAULT_STEPS, MAX_STEPS, AgentSpec, Sweep, grid_points
+from vr_benchmarks.sweep import DEFAULT_STEPS, MAX_EPISODE_SLOTS, AgentSpec, Sweep, grid_points
 from vr_envs.errors import InputError
 from vr_envs.registry import make_config, read_scenario
 from vr_envs.simulator import Simulator
@@ -150,13 +150,20 @@ def _episode(sweep: Sweep, env: str, settings: dict[str, Any]) -> dict[str, int]
             raise InputError(
                 f"steps={sweep.steps}, but num_periods × slots_per_period is {slots}: set only one"
             )
-        if slots > MAX_STEPS:
-            raise InputError(f"an episode of {slots:,} slots is past the limit of {MAX_STEPS:,}")
+        _check_length(slots)
         return {}
     steps = DEFAULT_STEPS if sweep.steps is None else sweep.steps
+    _check_length(steps)
     if steps % config.num_periods:
         raise InputError(f"steps={steps} is not a multiple of num_periods={config.num_periods}")
     return {"slots_per_period": steps // config.num_periods}
+
+
+def _check_length(slots: int) -> None:
+    if slots > MAX_EPISODE_SLOTS:
+        raise InputError(
+            f"an episode of {slots:,} slots is past the limit of {MAX_EPISODE_SLOTS:,}"
+        )
 
 
 def _with_scenario(settings: dict[str, Any]) -> dict[str, Any]:

@@ -12,15 +12,14 @@ from vr_agents.lookup import load_checkpoint, make_agent
 from vr_agents.playing import play
 from vr_agents.protocol import Trainer
 from vr_agents.training import BudgetedTraining
-from vr_benchmarks.curves import bin_means
 from vr_benchmarks.recording import Recorder, final_slots
 from vr_benchmarks.seeds import SEEDS_PER_RUN, agent_seed, environment_seed
 from vr_benchmarks.series import Series
 from vr_benchmarks.store import Record
+from vr_benchmarks.training_curve import TrainingCurve
 from vr_envs.errors import InputError
 from vr_envs.simulator import Simulator
 
-_TRAINING_CURVE_POINTS = 200
 _TIMED_DECISIONS = 20
 
 
@@ -51,16 +50,16 @@ def train(series: Series, seed: int) -> tuple[np.ndarray, Any]:
     env_seed, slots = environment_seed("train", seed), series.recipe.training_slots
     simulator = Simulator(series.config)
     agent = _new_agent(series, simulator, env_seed, None)
-    recorder = Recorder(simulator.task, slots)
+    curve = TrainingCurve(slots)
     if isinstance(agent, Trainer):
         BudgetedTraining(
             series.config, env_seed, slots,
-            max_envs=SEEDS_PER_RUN, one_episode=False, after_step=recorder,
+            max_envs=SEEDS_PER_RUN, one_episode=False, after_step=curve,
         ).run(agent)  # fmt: skip
     else:
-        simulator.after_step = recorder
+        simulator.after_step = curve
         play(agent, simulator, simulator.reset([env_seed]), slots, seed=agent_seed(env_seed))
-    return np.column_stack(bin_means(recorder.curve, _TRAINING_CURVE_POINTS)), agent
+    return curve.points(), agent
 
 
 def run_frozen(series: Series, seed: int, agent: Any, checkpoint: Path | None) -> Record:

@@ -88,11 +88,6 @@ class Recorder:
             )  # fmt: skip
         self._count()
 
-    @property
-    def curve(self) -> np.ndarray:
-        """Users on time in each slot so far."""
-        return self._tallies.curve[: self._tallies.slots[0]]
-
     def record(self) -> Record:
         """The scores and arrays of a run whose every slot has been played."""
         tallies, slots = self._tallies, len(self._tallies.curve)

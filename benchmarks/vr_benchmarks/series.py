@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from vr_agents.lookup import AgentReference, find_agent, resolve_hyperparameters
-from vr_benchmarks.fingerprints import as_json, digest, object_digest, path_digest, source_files
+from vr_benchmarks.fingerprints import as_json, digest, path_digest
 from vr_benchmarks.seeds import Split
+from vr_benchmarks.sources import object_digest, source_files
 from vr_benchmarks.store import FORMAT_VERSION
 from vr_benchmarks.sweep import Protocol
 from vr_envs.errors import InputError

@@ -14,8 +14,9 @@ from vr_envs.tables import read_toml
 
 Protocol = Literal["online", "holdout"]
 
+FORMAT_VERSION = 1
 DEFAULT_STEPS = 5000
-MAX_STEPS = 100_000_000
+MAX_EPISODE_SLOTS, MAX_TRAINING_SLOTS = 10**8, 10**11
 
 
 class AgentSpec(Settings):
@@ -47,6 +48,7 @@ class AgentSpec(Settings):
 class Sweep(Settings):
     """Every agent, at every point of the grid, on every seed."""
 
+    format: int = setting(1, "The file's format version; one that names none is in 1.")
     env: list[str] = setting(["VRCorrelation-v0"], "One environment, or several.", min_length=1)
     agents: list[AgentSpec] = setting(..., "Names, or tables as below.", min_length=1)
     settings: dict[str, Any] = setting({}, "Fixed environment settings.")
@@ -55,7 +57,7 @@ class Sweep(Settings):
     seeds: int = setting(10, "Deployments at each point.", ge=1, le=MAX_SEEDS)
     steps: int | None = setting(
         None, f"The episode online, or training; {DEFAULT_STEPS} unless set.", "slots",
-        ge=0, le=MAX_STEPS,
+        ge=0, le=MAX_TRAINING_SLOTS,
     )  # fmt: skip
     split: Split = setting("test", "The seed range that is scored: test, tune or train.")
     train_once: bool = setting(False, "Under holdout, score one trained policy on every seed.")
@@ -66,6 +68,13 @@ class Sweep(Settings):
     def read(cls, path: str | Path, **changes: Any) -> Self:
         """The sweep in a TOML file, with `changes` in place of its own values."""
         return cls.checked(read_toml(path) | changes, "sweep key")
+
+    @field_validator("format")
+    @classmethod
+    def _is_readable(cls, version: int) -> int:
+        if version != FORMAT_VERSION:
+            raise InputError(f"this release reads sweep files in format {FORMAT_VERSION}")
+        return version
 
     @field_validator("env", mode="before")
     @classmethod

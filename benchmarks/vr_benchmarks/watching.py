@@ -21,7 +21,7 @@ from vr_agents.lookup import (
 from vr_agents.playing import play
 from vr_agents.protocol import Trainer
 from vr_benchmarks.seeds import MAX_SEEDS, agent_seed, environment_seed
-from vr_benchmarks.sweep import MAX_STEPS
+from vr_benchmarks.sweep import MAX_EPISODE_SLOTS
 from vr_envs.errors import InputError
 from vr_envs.network import ON_TIME
 from vr_envs.registry import make_config
@@ -36,7 +36,7 @@ class Showing(Settings):
     """Which slots are played and drawn, and how fast."""
 
     seed: int = setting(0, "A test seed", ge=0, lt=MAX_SEEDS)
-    steps: int = setting(200, "Slots to play", ge=1, le=MAX_STEPS)
+    steps: int = setting(200, "Slots to play", ge=1, le=MAX_EPISODE_SLOTS)
     every: int = setting(1, "Slots a frame", ge=1)
     fps: float = setting(10.0, "Frames a second", ge=0.1, le=50)
 

@@ -5,6 +5,7 @@ from tests.vr_benchmarks.sample_agents import SMALL, Counting, Fixed, OwnLoop, r
 from vr_benchmarks import RunsFailed, load_run
 from vr_benchmarks.delays import upper_edges_s
 from vr_benchmarks.seeds import MAX_SEEDS, SEEDS_PER_RUN, environment_seed
+from vr_envs import batch_env
 from vr_envs.errors import InputError
 from vr_envs.registry import ENVIRONMENTS, make_config
 from vr_envs.simulator import Simulator
@@ -102,6 +103,20 @@ def test_a_trainers_budget_is_counted_across_its_batch(tmp_path):
         tmp_path, OwnLoop, steps=102, settings=SHORT, protocol="holdout", save_agents=True
     )
     assert [(tmp_path / path).read_text() for path in results["checkpoint"]] == ["100", "100"]
+
+
+@pytest.mark.parametrize(("steps", "played", "points"), [(1600, 1600, 200), (10**10, 40, 1)])
+def test_the_training_curve_holds_what_was_played_of_any_budget(tmp_path, steps, played, points):
+    trainer = {"agent": OwnLoop, "hyperparameters": {"stop_after": played}}
+    results = run_small(tmp_path, trainer, steps=steps, settings=SMALL, protocol="holdout", seeds=1)
+    middles, scores = load_run(tmp_path, results["run"][0]).arrays["training_curve"].T
+
+    envs = batch_env("VRCorrelation-v0", 4, **SMALL)
+    envs.reset(seed=environment_seed("train", 0))
+    actions = np.stack([OwnLoop(envs.task, 0).actions] * 4)
+    on_time = np.array([envs.step(actions)[4]["on_time"] for _ in range(played // 4)])
+    np.testing.assert_allclose(scores, on_time.reshape(points, -1).mean(axis=1), rtol=1e-6)
+    np.testing.assert_allclose(middles, np.arange(1, played + 1).reshape(points, -1).mean(axis=1))
 
 
 def test_a_trainer_cannot_restart_an_online_episode(tmp_path):

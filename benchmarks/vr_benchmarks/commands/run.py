@@ -106,6 +106,7 @@ def _show(results: pd.DataFrame, out: Path) -> None:
     from vr_agents.files import write_atomically
     from vr_benchmarks.reporting.conditions import common_ground
     from vr_benchmarks.reporting.figures import Charts
+    from vr_benchmarks.reporting.plotting import image
     from vr_benchmarks.reporting.summary import summarise
     from vr_benchmarks.reporting.tables import score_table
     from vr_benchmarks.store import Store
@@ -115,7 +116,7 @@ def _show(results: pd.DataFrame, out: Path) -> None:
     table = score_table(summarise(results, results["agent"].iloc[0]))
     table._replace(title=common_ground(results)).print()
     picture = out / "learning_curves.png"
-    write_atomically(picture, Charts(results, Store(out)).learning_curves().image("png"))
+    write_atomically(picture, image(Charts(results, Store(out)).learning_curves().figure, "png"))
     print(f"Wrote {out / 'results.csv'} and {picture}. For more: vr-bench report {out}")
 
 

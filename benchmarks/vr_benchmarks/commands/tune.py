@@ -18,6 +18,7 @@ def tune(
     workers: Workers = 1,
 ) -> None:
     """Find the defaults of the papers' learners, with an equal budget on tuning deployments."""
+    from vr_agents.files import write_atomically
     from vr_benchmarks import tuning
     from vr_benchmarks.reporting.markup import Table
 
@@ -29,5 +30,6 @@ def tune(
     note = "Users on time per slot, on the tuning deployments that chose these values."
     Table("Best hyperparameters", note, ["agent", "hyperparameters", "objective"], rows, 2).print()
     best = {agent: tuned.hyperparameters for agent, tuned in results.items()}
-    (out / "best.json").write_text(json.dumps({"format": 1, "agents": best}, indent=2) + "\n")
+    text = json.dumps({"format": 1, "agents": best}, indent=2) + "\n"
+    write_atomically(out / "best.json", text.encode())
     print(f"Wrote {out / 'best.json'}, with every run in results.csv beside it.")

@@ -1,6 +1,5 @@
 """The report's figures: a panel a condition, and a line an agent with its 95% interval."""
 
-import io
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import ceil
@@ -17,15 +16,15 @@ from matplotlib.ticker import MaxNLocator
 from vr_benchmarks.colours import agent_colours
 from vr_benchmarks.curves import bin_means
 from vr_benchmarks.delays import upper_edges_s
-from vr_benchmarks.intervals import mean_band, mean_interval
+from vr_benchmarks.intervals import mean_interval
 from vr_benchmarks.reporting.conditions import condition_columns, split_by
 from vr_benchmarks.reporting.markup import shown_name, shown_value
+from vr_benchmarks.reporting.plotting import SCORE_AXIS, draw_band, style_panel
 from vr_benchmarks.results import load_run
 from vr_benchmarks.store import Record, Store
 
 MAX_PANELS = 12
 _CURVE_POINTS = 100
-_SCORE_AXIS = "users on time per slot"
 _LOG_AXIS_RATIO = 30  # swept values that span more than this get a logarithmic axis
 
 _Draw = Callable[[Axes, pd.DataFrame, str], None]  # one agent's runs, in its colour
@@ -36,11 +35,6 @@ class Chart(NamedTuple):
     title: str
     note: str
     figure: Figure
-
-    def image(self, file_format: str) -> bytes:
-        self.figure.savefig(stream := io.BytesIO(), format=file_format, dpi=130)
-        self.figure.set_layout_engine("none")  # laid out once: it is most of the cost
-        return stream.getvalue()
 
 
 class Charts:
@@ -77,14 +71,14 @@ class Charts:
         if (self._results["protocol"] == "holdout").any():
             note += " Under holdout it is of training, and an agent that is not trained is level."
         return self._chart(
-            "learning_curves", "Learning curves", note, "slot", _SCORE_AXIS, self._draw_curve
+            "learning_curves", "Learning curves", note, "slot", SCORE_AXIS, self._draw_curve
         )
 
     def _against(self, name: str, results: pd.DataFrame, panel_columns: list[str]) -> Chart:
         results = results.dropna(subset=name)
         note = "The whole run's mean over seeds, with its 95% interval."
         return self._chart(
-            f"score_against_{name}", f"Score against {name}", note, name, _SCORE_AXIS,
+            f"score_against_{name}", f"Score against {name}", note, name, SCORE_AXIS,
             partial(_draw_against, name), results, panel_columns,
         )  # fmt: skip
 
@@ -134,8 +128,7 @@ class Charts:
             axes.set_title(fill(panel_title, 44), fontsize="medium", parse_math=False)
             axes.set_xlabel(x_label, parse_math=False)
             axes.set_ylabel(y_label if index % columns == 0 else "")
-            axes.grid(alpha=0.25)
-            axes.spines[["top", "right"]].set_visible(False)
+            style_panel(axes)
         width, height = (7.0, 4.0) if len(panels) == 1 else (3.7 * columns, 2.9 * rows)
         _add_legend(figure, legend, width, height)
         return Chart(name, title, note, figure)
@@ -157,7 +150,7 @@ class Charts:
             axes.axhline(runs["score"].mean(), color=colour, linestyle="--")
             return
         slots = curves[0][0]
-        _draw_band(axes, slots, np.array([np.interp(slots, *each) for each in curves]), colour)
+        draw_band(axes, slots, np.array([np.interp(slots, *each) for each in curves]), colour)
 
     def _draw_user_success(self, axes: Axes, runs: pd.DataFrame, colour: str) -> None:
         levels = np.linspace(0, 1, 201)
@@ -165,7 +158,7 @@ class Charts:
             np.mean(each.arrays["user_success"][:, None] <= levels, axis=0)
             for each in self._records(runs)
         ]
-        _draw_band(axes, levels, np.array(shares), colour)
+        draw_band(axes, levels, np.array(shares), colour)
         axes.set(xlim=(0, 1), ylim=(0, 1.02))
 
     def _draw_delay(self, axes: Axes, runs: pd.DataFrame, colour: str) -> None:
@@ -175,18 +168,10 @@ class Charts:
             deadline_s = records[0].summary["config"]["deadline_s"]
             counts = np.cumsum([each.arrays["delay_counts"] for each in records], axis=1)
             shares = counts[:, :-1] / counts[:, -1:]
-            _draw_band(axes, 1e3 * upper_edges_s(deadline_s)[:-1], shares, colour)
+            draw_band(axes, 1e3 * upper_edges_s(deadline_s)[:-1], shares, colour)
             axes.axvline(1e3 * deadline_s, color="black", linestyle=":", linewidth=1)
             axes.set_xlim(1e3 * deadline_s / 25, 1e3 * deadline_s * 25)
             axes.xaxis.set_major_formatter("{x:g}")
-
-
-def _draw_band(axes: Axes, x: np.ndarray, samples: np.ndarray, colour: str) -> None:
-    mean, half_width = mean_band(samples)
-    axes.plot(x, mean, color=colour, linewidth=1.6)
-    axes.fill_between(
-        x, mean - half_width, mean + half_width, color=colour, alpha=0.13, linewidth=0
-    )
 
 
 def _draw_against(name: str, axes: Axes, runs: pd.DataFrame, colour: str) -> None:

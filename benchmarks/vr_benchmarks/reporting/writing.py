@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from vr_agents.files import write_atomically
 from vr_benchmarks.reporting.conditions import common_ground
 from vr_benchmarks.reporting.figures import Charts
+from vr_benchmarks.reporting.plotting import image
 from vr_benchmarks.reporting.summary import summarise
 from vr_benchmarks.reporting.tables import difference_table, score_table, service_table
 from vr_benchmarks.results import load_results, load_run, write_csv
@@ -40,7 +41,7 @@ def report(folder: str | Path, baseline: str | None = None) -> pd.DataFrame:
     charts = []
     for chart in Charts(results, store).all():
         for file_format in ("png", "pdf"):
-            files[f"figures/{chart.name}.{file_format}"] = chart.image(file_format)
+            files[f"figures/{chart.name}.{file_format}"] = image(chart.figure, file_format)
         charts.append((chart, base64.b64encode(files[f"figures/{chart.name}.png"]).decode()))
 
     templates = Environment(

@@ -12,10 +12,10 @@ from vr_benchmarks.colours import agent_colours
 from vr_benchmarks.curves import bin_means
 from vr_benchmarks.intervals import mean_band
 from vr_benchmarks.reporting.markup import shown_name
+from vr_benchmarks.reporting.plotting import SCORE_AXIS, draw_band, style_panel
 from vr_benchmarks.reproduction.claims import Claim
 from vr_benchmarks.reproduction.runs import Runs
 
-SCORE_AXIS = "users on time per slot"
 _CURVE_POINTS = 50
 _DASHES = {
     "": "-",
@@ -42,8 +42,7 @@ def panels(count: int = 1) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(4.6 + 1.9 * count, 4.6), layout="constrained")
     row = [figure.add_subplot(1, count, index + 1) for index in range(count)]
     for axes in row:
-        axes.grid(alpha=0.25)
-        axes.spines[["top", "right"]].set_visible(False)
+        style_panel(axes)
     return figure, row
 
 
@@ -75,13 +74,6 @@ def draw_points(axes: Axes, x: Sequence[float], samples: np.ndarray, style: dict
     bars.set_transform(shifted)
 
 
-def draw_band(axes: Axes, x: np.ndarray, samples: np.ndarray, style: dict[str, Any]) -> None:
-    mean, half_width = mean_band(samples)
-    axes.plot(x, mean, lw=1.3, **style)
-    low, high = mean - half_width, mean + half_width
-    axes.fill_between(x, low, high, color=style["color"], alpha=0.1, lw=0)
-
-
 def across(runs: Runs, label: str, measure: Measure) -> np.ndarray:
     """(seeds, points): a measure at each value of the swept setting."""
     return np.column_stack([measure(point, label) for point in runs.points])
@@ -111,7 +103,8 @@ def success_cdf(runs: Runs) -> Figure:
     figure, (axes,) = panels()
     levels = np.linspace(0, 1, 101)
     for label, style in styles(runs):
-        draw_band(axes, levels, (runs.user_success(label)[..., None] <= levels).mean(axis=1), style)
+        shares = (runs.user_success(label)[..., None] <= levels).mean(axis=1)
+        draw_band(axes, levels, shares, **style)
     axes.axvline(0.5, color="grey", lw=0.8)
     axes.set(xlabel="share of a user's frames on time", ylabel="share of users (CDF)", xlim=(0, 1))
     return figure
@@ -123,7 +116,7 @@ def learning_curves(runs: Runs, periods: Sequence[int] = (1,)) -> Figure:
     for axes, period in zip(row, periods, strict=True):
         for label, style in styles(runs):
             thinned = [bin_means(curve, _CURVE_POINTS) for curve in runs.curves(label, period)]
-            draw_band(axes, thinned[0][0], np.array([means for _, means in thinned]), style)
+            draw_band(axes, thinned[0][0], np.array([means for _, means in thinned]), **style)
         x_label = f"slot of period {period}" if runs.num_periods > 1 else "slot"
         axes.set(xlabel=x_label, ylabel=SCORE_AXIS)
     for axes in row[1:]:

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from vr_agents.files import write_atomically
-from vr_benchmarks.reporting.figures import Chart
 from vr_benchmarks.reporting.markup import Table
+from vr_benchmarks.reporting.plotting import image
 from vr_benchmarks.reproduction import paper_a, paper_b, tables
 from vr_benchmarks.reproduction.claims import Claim
 from vr_benchmarks.reproduction.drawing import Finding, add_titles
@@ -93,9 +93,8 @@ def _write_figure(name: str, runs: Runs, quick: bool) -> list[Claim]:
     title, figure, claims = FIGURES[name](runs)
     note = _ROUGH if quick else f"means over {runs.sweep.seeds} deployments"
     add_titles(figure, f"{name}. {title}", f"{note}, with 95% intervals")
-    chart = Chart(name, title, note, figure)
     for file_format in ("png", "pdf"):
-        write_atomically(runs.folder / f"{name}.{file_format}", chart.image(file_format))
+        write_atomically(runs.folder / f"{name}.{file_format}", image(figure, file_format))
     return claims
 
 

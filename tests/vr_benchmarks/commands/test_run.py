@@ -35,6 +35,13 @@ def test_flags_replace_a_sweep_files_values_and_a_dry_run_writes_nothing(command
     assert not Path("results").exists()
 
 
+def test_a_sweep_file_of_a_later_format_is_refused(command):
+    Path("sweep.toml").write_text('format = 1\nagents = ["ucb"]')
+    assert command("run sweep.toml --dry-run")[0] == 0
+    Path("sweep.toml").write_text('format = 2\nagents = ["ucb"]')
+    assert "format=2: this release reads sweep files in format 1" in command("run sweep.toml")[2]
+
+
 def test_failed_runs_set_the_exit_status(command):
     status, _, errors = command(f"run --agent {FIXED} --param place=99 --seeds 1 --steps 5")
     assert status == 1
@@ -59,6 +66,7 @@ def test_failed_runs_set_the_exit_status(command):
         ("--agent ucb --protocol holdut", "did you mean 'holdout'"),
         ("--agent ucb --seeds 0", "seeds=0"),
         ("--agent ucb --steps 999999999999", "steps=999999999999"),
+        ("--agent ucb --steps 200000000", "episode of 200,000,000 slots is past the limit"),
         ("--agent ucb --workers 0", "workers=0"),
         ("--agent ucb --train-once", "needs the holdout protocol"),
         ("--agent ucb --param ubc.x=1", "did you mean 'ucb'"),
