@@ -11,9 +11,9 @@ from stable_baselines3.common.utils import ConstantSchedule
 
 from vr_agents.protocol import Training
 from vr_agents.saving import network_sizes
-from vr_agents.sb3.base import Sb3Agent, check_minibatches
+from vr_agents.sb3.base import PpoSettings, Sb3Agent
 from vr_envs.errors import InputError
-from vr_envs.settings import setting, with_defaults
+from vr_envs.settings import setting
 from vr_envs.task import Task
 from vr_envs.views.sb3 import BatchVecEnv, Control, control_spaces
 
@@ -120,22 +120,11 @@ class Ppo(A2c):
     name = "ppo"
     algorithm: ClassVar[Any] = PPO
 
-    @with_defaults(n_steps=64)
-    class Hyperparameters(A2c.Hyperparameters):
-        n_epochs: int = setting(4, "Passes over each rollout", ge=1, le=100)
-        num_minibatches: int = setting(4, "Gradient steps in a pass", ge=1, le=5000)
-        clip_range: float = setting(0.2, "Most that an update may scale a chance by", gt=0, le=1)
-
-    @classmethod
-    def check(cls, task: Task, **hyperparameters: Any) -> None:
-        super().check(task)
-        settings = cls.Hyperparameters.checked(hyperparameters, "hyperparameter")
-        check_minibatches(settings.n_steps, settings.num_minibatches)
+    class Hyperparameters(PpoSettings, A2c.Hyperparameters):
+        pass
 
     def _options(self, env: BatchVecEnv) -> dict[str, Any]:
-        batch_size = self.settings.n_steps // self.settings.num_minibatches * env.num_envs
-        own = self._chosen("n_epochs", "clip_range") | {"batch_size": batch_size}
-        return super()._options(env) | own
+        return super()._options(env) | self.settings.ppo_options(env.num_envs)
 
 
 class MaskablePpo(Ppo):
@@ -177,7 +166,7 @@ class Dqn(ReplayAgent):
 
     @classmethod
     def check(cls, task: Task, **hyperparameters: Any) -> None:
-        super().check(task)
+        super().check(task, **hyperparameters)
         if hyperparameters.get("control") == "central":
             raise InputError(
                 "dqn needs control=shared: it picks one catalogue entry, "

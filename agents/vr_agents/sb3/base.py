@@ -2,16 +2,16 @@
 
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
+from pydantic import model_validator
 from stable_baselines3.common.logger import Logger
 
 from vr_agents.lookup import choose_action_form
 from vr_agents.protocol import Step, Training
 from vr_agents.saving import read_agent, write_agent
-from vr_envs.errors import InputError
 from vr_envs.settings import Settings, setting
 from vr_envs.task import Task
 
@@ -40,8 +40,9 @@ class Sb3Agent(ABC):
 
     @classmethod
     def check(cls, task: Task, **hyperparameters: Any) -> None:
-        """Raise an InputError for a task that this agent cannot play."""
+        """Raise an InputError for a task that this agent cannot play, or a wrong value."""
         choose_action_form(cls, task.config.action_form)
+        cls.Hyperparameters.checked(hyperparameters, "hyperparameter")
 
     @abstractmethod
     def act(self, observations: np.ndarray, explore: bool) -> np.ndarray: ...
@@ -79,9 +80,26 @@ class Sb3Agent(ABC):
         return model
 
 
-def check_minibatches(n_steps: int, num_minibatches: int) -> None:
-    """Refuse a rollout that would not split evenly, whatever the size of the batch."""
-    if n_steps % num_minibatches or n_steps == num_minibatches:
-        raise InputError(
-            f"n_steps={n_steps} should be num_minibatches={num_minibatches} times 2 or more"
-        )
+class PpoSettings(Sb3Agent.Hyperparameters):
+    """How PPO goes over a rollout."""
+
+    n_steps: int = setting(64, "Decisions of each SBS in a rollout", ge=2, le=10**4)
+    n_epochs: int = setting(4, "Passes over each rollout", ge=1, le=100)
+    num_minibatches: int = setting(4, "Gradient steps in a pass", ge=1, le=5000)
+    clip_range: float = setting(0.2, "Most that an update may scale a chance by", gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _splits_evenly(self) -> Self:
+        """Whatever the size of the batch."""
+        if self.n_steps % self.num_minibatches or self.n_steps == self.num_minibatches:
+            raise ValueError(
+                f"n_steps={self.n_steps} should be "
+                f"num_minibatches={self.num_minibatches} times 2 or more"
+            )
+        return self
+
+    def ppo_options(self, num_rows: int) -> dict[str, Any]:
+        """SB3's arguments, for an environment with this many rows."""
+        batch_size = self.n_steps // self.num_minibatches * num_rows
+        own = self.model_dump(include={"n_steps", "n_epochs", "clip_range"})
+        return own | {"batch_size": batch_size}

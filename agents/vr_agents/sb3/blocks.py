@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from vr_agents.sb3.sets import BARRED, Judgement, SetNetwork, head, judge_picks, pick, together
 from vr_envs.task import Task
@@ -17,7 +18,8 @@ class BlockNetwork(SetNetwork):
     """Each candidate bids for its first block, its second and so on, and a softmax picks a bid.
 
     A bid depends on what its candidate already holds, so even the likeliest choice can share
-    blocks out. Uplink blocks go only to the holders of downlink ones, and reach them all.
+    blocks out. Every holder of a downlink block gets an uplink one. Spare uplink blocks go to
+    them too, or to `nobody`, a place after the last candidate, and then stay silent.
     """
 
     def __init__(self, task: Task, hidden_size: int) -> None:
@@ -26,10 +28,12 @@ class BlockNetwork(SetNetwork):
         has_reports = "reports" in task.features
         super().__init__(task, hidden_size, down * has_reports)
         self.down, self.up, self.has_reports = down, up, has_reports
+        self.nobody = config.max_candidates
         self.num_levels = len(config.power_levels) if config.power_step_db else 0
-        self.bids = head(hidden_size, down + up)
+        self.bids = head(hidden_size, down + 2 * up)
+        self.silence = head(hidden_size, 2 * up)
         if self.num_levels:
-            self.powers = head(hidden_size, self.num_levels)
+            self.powers = head(hidden_size, down * self.num_levels)
 
     def sizes(self) -> dict[str, Any]:
         blocks = {"num_downlink_blocks": self.down, "num_uplink_blocks": self.up}
@@ -42,13 +46,13 @@ class BlockNetwork(SetNetwork):
         return [torch.from_numpy(np.log(ordered + FAINTEST_REPORT) / 2 + 0.5)]
 
     def choose(self, observations: Tensor, embedded: Tensor, explore: bool) -> Tensor:
-        bids = self.bids(embedded).numpy()
+        bids, likings = (each.numpy() for each in self._bids(observations, embedded))
         rows, places, width = bids.shape
         starts = np.arange(0, bids.size, width).reshape(rows, places)
         picks = np.empty((rows, self.down + self.up), np.int64)
         for turn, (columns, offered) in enumerate(self._offers(observations, picks)):
-            logits = np.where(offered.T, bids.take(starts + columns.T), np.float32(BARRED))
-            picks[:, turn] = pick(logits, explore)
+            logits = bids.take(starts + columns.T) + likings[..., turn]
+            picks[:, turn] = pick(np.where(offered.T, logits, np.float32(BARRED)), explore)
         if not self.num_levels:
             return torch.from_numpy(picks)
         levels = pick(self._power_logits(embedded, torch.from_numpy(picks)).numpy(), explore)
@@ -58,33 +62,64 @@ class BlockNetwork(SetNetwork):
         picks, levels = choices[:, : self.down + self.up], choices[:, self.down + self.up :]
         offers = zip(*self._offers(observations, picks.numpy()), strict=True)
         columns, offered = (torch.from_numpy(np.array(each)).permute(2, 1, 0) for each in offers)
-        logits = self.bids(embedded).gather(2, columns.long()).masked_fill(~offered, BARRED)
+        bids, likings = self._bids(observations, embedded)
+        logits = (bids.gather(2, columns.long()) + likings).masked_fill(~offered, BARRED)
         dealing = judge_picks(logits, picks)
         if not self.num_levels:
             return dealing
         return together(dealing, judge_picks(self._power_logits(embedded, picks).mT, levels))
 
     def arrange(self, observations: np.ndarray, choices: np.ndarray) -> np.ndarray:
-        """Each downlink pick, in turn, takes the free block on which its user last did best."""
+        """The loudest downlink picks first, each takes the free block where its user did best."""
+        holders, talkers, levels = self._parts(choices)
+        served = (holders[..., None] == np.arange(self.nobody)).any(axis=1)
+        actions = choices.copy()
+        new_holders, new_talkers, new_levels = self._parts(actions)
+        # A user without a downlink block has nothing to send.
+        np.copyto(new_talkers, served.argmin(axis=1)[:, None], where=talkers == self.nobody)
         if not self.has_reports:
-            return choices
-        rows, actions = np.arange(len(choices)), choices.copy()
-        reports = self.task.feature(observations, "reports")[rows[:, None], choices[:, : self.down]]
-        powers_at = self.down + self.up
-        for turn in range(self.down):
-            block = reports[:, turn].argmax(axis=1)
+            return actions
+        rows = np.arange(len(choices))
+        reports = self.task.feature(observations, "reports")[rows[:, None], holders]
+        for turn in levels.argsort(kind="stable").T if self.num_levels else range(self.down):
+            block = reports[rows, turn].argmax(axis=1)
             reports[rows, :, block] = -1
-            actions[rows, block] = choices[:, turn]
+            new_holders[rows, block] = holders[rows, turn]
             if self.num_levels:
-                actions[rows, powers_at + block] = choices[:, powers_at + turn]
+                new_levels[rows, block] = levels[rows, turn]
         return actions
 
+    def airtime_costs(
+        self, choices: np.ndarray, uplink_price: float, power_price: float
+    ) -> np.ndarray:
+        """What each row pays for the interference that it may cause. A price is for all blocks."""
+        _, talkers, levels = self._parts(choices)
+        costs = uplink_price * (talkers != self.nobody).mean(axis=1)
+        if self.num_levels:
+            costs += power_price * np.sqrt(self.task.config.power_levels)[levels].mean(axis=1)
+        return costs
+
+    def _parts(self, choices: np.ndarray) -> list[np.ndarray]:
+        """Views of the downlink picks, the uplink picks and the power levels."""
+        return np.hsplit(choices, [self.down, self.down + self.up])
+
+    def _bids(self, observations: Tensor, embedded: Tensor) -> tuple[Tensor, Tensor]:
+        """Two (rows, places, turns) terms of a logit: by blocks held, and by the block on offer.
+
+        With the second, cells can agree on which uplink blocks are for their fragile users.
+        """
+        pooled = self.feature(observations, "present")[:, None] / 4 @ embedded
+        outputs = torch.cat([self.bids(embedded), pad(self.silence(pooled), (self.down, 0))], dim=1)
+        bids, likings = outputs.split([self.down + self.up, self.up], dim=2)
+        return bids.contiguous(), pad(likings, (self.down, 0))
+
     def _offers(self, observations: Tensor, picks: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-        """For each turn, (candidates, rows) arrays: which bid counts, and who may win.
+        """For each turn, (places, rows) arrays: which bid counts, and who may win.
 
         It reads a turn's `picks` only when asked for the next turn.
         """
-        present = (self.feature(observations, "present").numpy() > 0).T.copy()
+        present = np.zeros((self.nobody + 1, len(picks)), bool)
+        present[: self.nobody] = self.feature(observations, "present").numpy().T > 0
         present[0] |= ~present.any(axis=0)  # an SBS with nobody in reach must still choose
         places = np.arange(len(present))[:, None]
         held = np.zeros(present.shape, np.int16)
@@ -93,13 +128,19 @@ class BlockNetwork(SetNetwork):
             yield held, present & ((held > 0) | has_room)
             held = held + (places == picks[:, turn])
         served, held = held > 0, np.zeros_like(held)
+        takers = served.copy()
+        takers[self.nobody] = ~served[: self.nobody].all(axis=0)  # `arrange` needs an idle place
         for turn in range(self.up):
             waiting = served & (held == 0)
             has_spare = waiting.sum(axis=0) < self.up - turn
-            yield self.down + held, waiting | (served & has_spare)
+            yield self.down + held, waiting | (takers & has_spare)
             held = held + (places == picks[:, self.down + turn])
 
     def _power_logits(self, embedded: Tensor, picks: Tensor) -> Tensor:
-        """(rows, downlink picks, levels)."""
-        holders = picks[:, : self.down, None].expand(-1, -1, self.num_levels)
-        return self.powers(embedded).gather(1, holders)
+        """(rows, downlink picks, levels), by the holder and by how many blocks it already has."""
+        holders = picks[:, : self.down]
+        held = (holders[:, :, None] == holders[:, None]).tril(-1).sum(dim=2)
+        logits = self.powers(embedded).view(len(picks), -1, self.num_levels)
+        return logits.gather(
+            1, (holders * self.down + held)[..., None].expand(-1, -1, self.num_levels)
+        )

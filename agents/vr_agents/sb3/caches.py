@@ -16,8 +16,11 @@ from vr_agents.sb3.sets import (
     seen_features,
     together,
 )
-from vr_envs.caching.arrays import PANORAMA, VISIBLE
+from vr_envs.caching.arrays import VISIBLE, Constants
+from vr_envs.caching.cache import item_bits
 from vr_envs.task import Task
+
+EAGERNESS = 2.0  # the first logit for caching, since a cache that keeps changing never fills
 
 
 class CacheNetwork(SetNetwork):
@@ -33,6 +36,9 @@ class CacheNetwork(SetNetwork):
         self.embed_content = nn.Linear(len(content_features) + 1, content_size, bias=False)
         self.from_claimed = nn.Linear(hidden_size + 1, content_size)
         self.rulings = head(content_size, int(task.native_action_space.nvec[-1]))
+        self.constants = Constants.of(task.config)
+        if task.config.action_mode == "cache":
+            self.rulings.bias.data[VISIBLE] = EAGERNESS
 
     def sizes(self) -> dict[str, Any]:
         mode = self.task.config.action_mode
@@ -62,11 +68,10 @@ class CacheNetwork(SetNetwork):
             return choices
         claims, entries = choices[:, : self.num_places], choices[:, self.num_places :]
         demand = claims[:, None].astype(np.float32) @ self.task.feature(observations, "requests")
-        visible_bps = config.visible_bps * claims.sum(axis=1, keepdims=True)
-        item_bps = (entries == VISIBLE) * visible_bps + (entries == PANORAMA) * config.panorama_bps
+        sizes_bits = item_bits(self.constants, entries, claims.sum(axis=1, keepdims=True))
         by_demand = np.arange(len(choices))[:, None], np.argsort(-demand[:, 0], kind="stable")
         fits = np.empty(entries.shape, bool)
-        fits[by_demand] = item_bps[by_demand].cumsum(axis=1) * config.segment_s <= config.cache_bits
+        fits[by_demand] = sizes_bits[by_demand].cumsum(axis=1) <= config.cache_bits
         return np.hstack([claims, entries * fits])
 
     def _contents(self, observations: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """What joins a SetNetwork to SB3's PPO: a policy, an environment and a baseline."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -62,24 +63,51 @@ class HeldChoices(BatchVecEnv):
     """Plays a SetNetwork's choices for `hold_slots` slots, and gives their mean reward.
 
     A slot costs far less than a pass through the network, so this averages the fading cheaply.
+    With `settles`, the first half of a hold is left out of the mean, since it pays for the change.
     """
 
-    def __init__(self, batch: BatchEnv, network: SetNetwork, hold_slots: int) -> None:
+    def __init__(
+        self, batch: BatchEnv, network: SetNetwork, hold_slots: int, settles: bool = False
+    ) -> None:
         super().__init__(batch, "shared", info_names=())
-        self._arrange, self._hold_slots = network.arrange, hold_slots
+        self._arrange, self._hold_slots, self._settles = network.arrange, hold_slots, settles
 
     def step_async(self, actions: np.ndarray) -> None:
+        self._choices = actions
         super().step_async(self._arrange(self._in_rows(self.batch.simulator.observe()), actions))
 
     def step_wait(self) -> Any:
-        simulator, earlier = self.batch.simulator, []
+        simulator, earned = self.batch.simulator, []
         config = simulator.config
         slots_left = config.num_periods * config.slots_per_period - simulator.slots[0]
         for _ in range(min(self._hold_slots, slots_left) - 1):
             simulator.step(self._actions)
-            earlier.append(simulator.outcome.rewards.flatten())
+            earned.append(simulator.outcome.rewards.flatten())
+            if simulator.deployment_changed[0]:
+                self.step_async(self._choices)
         observations, rewards, dones, infos = super().step_wait()
-        return observations, np.mean([*earlier, rewards], axis=0), dones, infos
+        earned.append(rewards)
+        counted = earned[len(earned) // 2 :] if self._settles else earned
+        return observations, np.mean(counted, axis=0), dones, infos
+
+
+class PricedView(VecEnvWrapper):
+    """Takes the cost of each SBS's choice off its reward."""
+
+    def __init__(self, env: HeldChoices, costs: Callable[[np.ndarray], np.ndarray]) -> None:
+        super().__init__(env)
+        self._costs = costs
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._owed = self._costs(actions)
+        super().step_async(actions)
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        return observations, rewards - self._owed, dones, infos
 
 
 class TeamView(VecEnvWrapper):

@@ -38,9 +38,11 @@ def test_training_improves_the_frozen_policy(name, env_id):
 
 @pytest.mark.parametrize(("env_id", "contents"), [(A, "num_contents"), (DYNAMIC, "num_uavs")])
 def test_a_checkpoint_runs_on_other_numbers_of_everything(env_id, contents, tmp_path):
-    make_agent("mappo", task_of(env_id), 0).save(tmp_path / "policy")
+    source, _ = trained("mappo", task_of(env_id), 240, **QUICK)
+    source.save(tmp_path / "policy")
     task = task_of(env_id, num_sbs=9, num_users=41, max_candidates=11, **{contents: 2})
-    agent, twin = make_agent("mappo", task, 1), make_agent("mappo", task, 0)
+    agent, twin = (make_agent("mappo", task, 1, **QUICK) for _ in range(2))
+    twin.network.load_state_dict(source.network.state_dict())
     observations = Simulator(task.config).reset([0])[0]
     assert not np.array_equal(agent.act(observations, False), twin.act(observations, False))
     agent.load(tmp_path / "policy")
@@ -68,6 +70,48 @@ def test_holdout_training_goes_through_many_deployments():
 
     trained("set-ppo", task_of(A), 120, after_step=note, rollouts_per_deployment=2, **QUICK)
     assert len(seen) == 5
+
+
+def test_a_price_on_uplink_blocks_teaches_silence():
+    task = task_of(A)
+    observations = Simulator(task.config).reset([0])[0]
+
+    def talking_share(price):
+        agent, _ = trained("set-ppo", task, 800, uplink_price=price, **QUICK)
+        actions = agent.act(observations, False)
+        return np.mean([np.isin(action[5:], action[:5]) for action in actions])
+
+    assert talking_share(20) < talking_share(0) - 0.2
+
+
+@pytest.mark.parametrize(
+    ("env_id", "settings", "price"),
+    [(B, {}, "uplink_price"), (A, {}, "power_price"), (MOBILE, {"reward": "team"}, "power_price")],
+)
+def test_a_price_that_would_do_nothing_is_refused(env_id, settings, price):
+    with pytest.raises(InputError, match=f"{price} has no effect"):
+        make_agent("set-ppo", task_of(env_id, **settings), 0, **{price: 1})
+
+
+def test_a_settling_hold_counts_its_second_half_and_follows_the_deployment():
+    batch, plain = (batch_env(DYNAMIC, 2, refresh_s=5 / 60) for _ in range(2))
+    network = make_agent("set-ppo", batch.task, 0).network
+    env = HeldChoices(batch, network, 40, settles=True)
+    env.seed(0)
+    choices = np.ones((10, *batch.task.action_space.shape), int)
+    choices[:, 2:8] = 0
+    env.reset()
+    observations, _ = plain.reset(0)
+    earned, arranged = [], set()
+    for slot in range(40):
+        if slot % 5 == 0:
+            actions = network.arrange(observations.reshape(10, -1), choices).reshape(2, 5, -1)
+            arranged.add(actions.tobytes())
+        observations, rewards, *_ = plain.step(actions)
+        earned.append(rewards.flatten())
+    assert len(arranged) > 1
+    np.testing.assert_allclose(env.step(choices)[1], np.mean(earned[20:], axis=0), rtol=1e-6)
+    np.testing.assert_array_equal(batch.state(), plain.state())
 
 
 @pytest.mark.parametrize("reward", ["own", "team"])

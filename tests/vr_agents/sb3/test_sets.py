@@ -47,7 +47,9 @@ def log_probability(network, observations, choices):
 )
 def test_choices_are_drawn_as_often_as_they_are_judged_to_be(env_id, settings):
     network, observations = opinionated(env_id, max_candidates=3, **settings)
-    sizes, draws = network.task.native_action_space.nvec, 40_000
+    sizes, draws = network.task.native_action_space.nvec.copy(), 40_000
+    if env_id != B:
+        sizes[network.down : network.down + network.up] += 1  # for nobody
     every = torch.tensor(list(product(*map(range, sizes))))
     chances = log_probability(network, observations[:1].expand(len(every), -1), every).exp().numpy()
     drawn = choose(network, observations[:1].expand(draws, -1)).numpy()
@@ -73,7 +75,7 @@ def test_reordering_candidates_and_contents_reorders_the_policy(env_id):
         moved = choices[:, np.r_[orders["candidate"], 8 + orders["content"]]]
     else:
         moved = choices.clone()
-        moved[:, :10] = torch.from_numpy(orders["candidate"].argsort())[choices[:, :10]]
+        moved[:, :10] = torch.tensor([*orders["candidate"].argsort(), 8])[choices[:, :10]]
     torch.testing.assert_close(
         log_probability(network, torch.from_numpy(reordered), moved),
         log_probability(network, observations, choices),
@@ -87,16 +89,39 @@ def test_no_block_goes_to_an_empty_place_or_only_one_way(down, up):
     )
     occupied = network.feature(observations, "present").sum(dim=1)
     for choice, count in zip(choose(network, observations).tolist(), occupied, strict=True):
-        assert set(choice[:down]) == set(choice[down:])
-        assert max(choice) < max(count, 1)
+        assert set(choice[:down]) == set(choice[down:]) - {network.nobody}
+        assert max(choice[:down]) < max(count, 1)
 
 
-def test_picks_take_their_best_free_block_and_their_power_with_them():
+@pytest.mark.parametrize("max_candidates", [2, 8])
+def test_an_uplink_block_for_nobody_goes_to_a_place_that_is_not_served(max_candidates):
+    network, observations = opinionated(A, max_candidates=max_candidates)
+    choices = choose(network, observations).numpy()
+    actions = network.arrange(observations.numpy(), choices)
+    silent = choices == network.nobody
+    assert silent.any()
+    np.testing.assert_array_equal(actions[~silent], choices[~silent])
+    for action, quiet in zip(actions, silent, strict=True):
+        assert network.task.is_legal(action)
+        assert not set(action[quiet]) & set(action[:5])
+
+
+def test_the_loudest_picks_take_their_best_free_block_first():
     network, observations = opinionated(MOBILE, num_downlink_blocks=3, num_uplink_blocks=2)
     seen = observations[:1].numpy()
     network.task.feature(seen, "reports")[0, :2] = [[0.1, 0.5, 0.9], [0.2, 0.3, 2.0]]
-    actions = network.arrange(seen, np.array([[1, 0, 0, 0, 1, 3, 2, 1]]))
-    assert actions.tolist() == [[0, 0, 1, 0, 1, 1, 2, 3]]
+    in_turn = network.arrange(seen, np.array([[1, 0, 0, 0, 1, 0, 1, 2]]))
+    assert in_turn.tolist() == [[0, 0, 1, 0, 1, 2, 1, 0]]
+    last_first = network.arrange(seen, np.array([[1, 0, 0, 0, 1, 3, 2, 1]]))
+    assert last_first.tolist() == [[1, 0, 0, 0, 1, 3, 2, 1]]
+
+
+def test_airtime_is_priced_by_the_share_of_blocks_in_use_and_by_amplitude():
+    settings = {"num_downlink_blocks": 2, "num_uplink_blocks": 4, "power_step_db": 20}
+    network, _ = opinionated(MOBILE, num_power_levels=3, **settings)
+    choices = np.array([[0, 0, 0, 8, 8, 8, 0, 1], [0, 1, 0, 1, 0, 1, 2, 2]])
+    costs = network.airtime_costs(choices, uplink_price=4, power_price=20)
+    np.testing.assert_allclose(costs, [1 + (10 + 1), 4])
 
 
 def test_the_most_wanted_entries_that_fit_are_kept():
