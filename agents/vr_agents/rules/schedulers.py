@@ -97,4 +97,5 @@ class ProportionalFair(Scheduler):
     def _remember(self, users: Any, chosen: np.ndarray, rates: np.ndarray) -> None:
         weight = 1 / self.settings.memory_slots
         self.history *= 1 - weight
-        self.history[users] += weight * rates * chosen
+        # Users served alike tie, and in single precision the CPU's rounding would pick the winner.
+        self.history[users] += weight * rates.astype(float) * chosen

@@ -70,6 +70,18 @@ def test_proportional_fair_shares_steady_channels_equally():
     assert _turns("proportional-fair", users_per_slot=1) == pytest.approx(100, abs=3)
 
 
+def test_proportional_fair_gives_ties_to_the_stronger_whatever_the_rounding():
+    simulator = network(A, **ONE_CELL)
+
+    def schedule(nudge):
+        agent = make_agent("proportional-fair", simulator.task, 0, users_per_slot=3)
+        observations = simulator.observe()[0]
+        simulator.task.feature(observations, "sinr")[:] += nudge
+        return [agent.act(observations, False).tolist() for _ in range(20)]
+
+    assert all(schedule(nudge) == schedule(0) for nudge in np.arange(1, 20) * 1e-6)
+
+
 def test_a_headroom_that_would_be_ignored_is_refused():
     with pytest.raises(InputError, match="headroom has no effect"):
         make_agent("max-sinr", network(A).task, 0, headroom=2)
