@@ -25,6 +25,8 @@ for verb in (module.name for module in pkgutil.iter_modules(commands.__path__)):
 def main() -> None:
     """Bad input ends in one line and status 2; a failed run or disk, in one line and status 1."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    # loky takes importing torch for a leak, and harmlessly replaces the worker between runs.
+    warnings.filterwarnings("ignore", "A worker was restarted")
     try:
         app()
     except (InputError, OSError, RunsFailed) as error:
