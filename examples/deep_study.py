@@ -21,12 +21,15 @@ def main(sweep_file: str | Path, out: str | Path, **changes: object) -> pd.DataF
     sweep = vr_benchmarks.Sweep.read(sweep_file, **changes)
     (trained,) = vr_benchmarks.run_sweeps([sweep], out=out)
     checkpoints = trained.dropna(subset="checkpoint").groupby("agent").checkpoint.first()
+    loaded = [
+        {"agent": spec.agent, "label": spec.name, "checkpoint": checkpoints[spec.name]}
+        for spec in sweep.agents
+    ]
     config = vr_envs.make_config(sweep.env[0], **sweep.settings)
     rows = []
     for scale in (1, 2):
         size = {"num_sbs": scale * config.num_sbs, "num_users": scale * config.num_users}
         shared = {"env": sweep.env, "seeds": sweep.seeds, "split": sweep.split}
-        loaded = [{"agent": name, "checkpoint": path} for name, path in checkpoints.items()]
         frozen = vr_benchmarks.run(
             agents=RULES + (loaded if scale > 1 else []), protocol="holdout",
             settings=sweep.settings | size, out=Path(out, f"frozen-{scale}"), **shared,
@@ -42,7 +45,7 @@ def main(sweep_file: str | Path, out: str | Path, **changes: object) -> pd.DataF
         theirs = by_seed(online, "final_score")
         ours = scores if config.static else by_seed(frozen, "final_score")
         best = theirs.mean().idxmax()
-        for name in checkpoints.index:
+        for name in (spec.name for spec in sweep.agents):
             rows.append(
                 {
                     "SBSs": size["num_sbs"],
