@@ -122,6 +122,10 @@ class Mappo(SetAgent):
 
     name = "mappo"
 
+    @with_defaults(ent_coef=0.012)
+    class Hyperparameters(SetAgent.Hyperparameters):
+        """With less entropy, some trainings never find that silence helps the team."""
+
     def _view(self, env: HeldChoices) -> Any:
         return TeamView(env)
 
