@@ -13,7 +13,7 @@ import vr_envs
 from vr_benchmarks.intervals import paired_interval
 
 RULES = ["planner", "greedy"]
-PAPERS_AGENTS = ["q-learning", "esn-transfer", "elsm"]
+PAPERS_AGENTS = ["q-learning", "esn", "esn-transfer", "elsm"]
 STATIC_ONLINE_SLOTS = 5000
 
 

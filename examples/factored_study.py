@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import vr_benchmarks
-from vr_benchmarks.intervals import mean_interval
+from vr_benchmarks.intervals import mean_interval, paired_interval
 
 SIZES = [{}, {"num_sbs": 3, "num_users": 12}, {"num_sbs": 10, "num_users": 50}]
 PAPERS_AGENTS = ["q-learning", "esn", "esn-transfer", "elsm"]
@@ -45,10 +45,9 @@ def figures(curves: dict[str, np.ndarray], finals: pd.DataFrame) -> dict[str, st
     return {
         "% of planner, early": percent(early["factored"], early["planner"]),
         "% at the end": percent(finals.factored.to_numpy(), finals.planner.to_numpy()),
-        **{
-            f"- {name}": mean_interval(finals.factored - finals[rival]).text("+.3f")
-            for name, rival in [("greedy",) * 2, ("learning off",) * 2, ("papers' best", best)]
-        },
+        "- greedy": paired_interval(finals.factored, finals.greedy).text("+.3f"),
+        "- learning off": paired_interval(finals.factored, finals["learning off"]).text("+.3f"),
+        "- papers' best": paired_interval(finals.factored, finals[best]).text("+.3f"),
         "which is": best,
         "slots to its level: ours, its own": ", ".join(slots),
     }
