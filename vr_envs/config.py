@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from vr_envs import fields
 from vr_envs.errors import InputError
+from vr_envs.inputs import validators
 from vr_envs.physics.layouts import LAYOUTS
 from vr_envs.physics.propagation import STANDARD_LOSSES, from_db
 from vr_envs.settings import Settings, Unused, setting
 from vr_envs.traces import HeadTraces
 
-GroundPositions = Annotated[Any, fields.positions("x", "y")]
-Layout = Annotated[Any, fields.name_or_function(LAYOUTS)]
-PathLoss = Annotated[Any, fields.name_or_function(["power-law", *STANDARD_LOSSES])]
-Function = Annotated[Any, fields.name_or_function()]
+GroundPositions = Annotated[Any, validators.positions("x", "y")]
+Layout = Annotated[Any, validators.name_or_function(LAYOUTS)]
+PathLoss = Annotated[Any, validators.name_or_function(["power-law", *STANDARD_LOSSES])]
+Function = Annotated[Any, validators.name_or_function()]
 
 MAX_PRODUCT = 20_000_000
 
@@ -47,14 +47,14 @@ class NetworkConfig(Settings):
     min_distance_m: float = setting(10.0, "The power law is flat within this", "m", ge=1)
     carrier_hz: float = setting(4e9, "Carrier for urban-micro and indoor", "Hz", ge=5e8, le=1e11)
     shadowing_db: float = setting(0.0, "Deviation of a link's fixed shadowing", "dB", ge=0, le=20)
-    mean_gains: Annotated[Any, BeforeValidator(fields.gains)] = setting(
+    mean_gains: Annotated[Any, BeforeValidator(validators.gains)] = setting(
         None, "Fixed (users, SBSs) linear gains, or a file, in place of path loss"
     )
     sbs_power_dbm: float = setting(30.0, "SBS power on a link", "dBm", ge=-50, le=80)
     user_power_dbm: float = setting(20.0, "User power on a link", "dBm", ge=-50, le=80)
     noise_dbm: float = setting(-105.0, "Noise on a link", "dBm", ge=-180, le=0)
 
-    request_model: Annotated[Any, BeforeValidator(fields.requests)] = setting(
+    request_model: Annotated[Any, BeforeValidator(validators.requests)] = setting(
         "zipf", "zipf, a function, or (users, contents) probabilities"
     )
     zipf_exponent: float = setting(1.0, "Skew of popularity", ge=0, le=10)
@@ -73,7 +73,7 @@ class NetworkConfig(Settings):
         "An SBS's action space: native (MultiDiscrete), catalogue (Discrete), scores (Box)",
     )
     catalogue_candidates: int = setting(5, "Candidates that the catalogue combines", ge=1, le=10)
-    reward: Annotated[Any, fields.name_or_function(["own", "team", "fair"])] = setting(
+    reward: Annotated[Any, validators.name_or_function(["own", "team", "fair"])] = setting(
         "own", "own, team, fair, or a function"
     )
     fairness_memory_s: float = setting(2.0, "Memory of the fair reward's success rates", "s", gt=0)
@@ -114,7 +114,9 @@ class NetworkConfig(Settings):
 
     def input_files(self) -> list[Path]:
         """The files and folders that these settings name and do not already hold."""
-        sources = (fields.source_file(value) for _, value in self if fields.is_function(value))
+        sources = (
+            validators.source_file(value) for _, value in self if validators.is_function(value)
+        )
         return [file for file in sources if file]
 
     @classmethod

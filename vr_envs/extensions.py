@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vr_envs.compiling import LateBound, kernel
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
-from vr_envs.features import BOUND
-from vr_envs.fields import checked_result, is_function
-from vr_envs.loading import as_function
-from vr_envs.network import ON_TIME, Network, Outcome
-from vr_envs.problem import Problem
+from vr_envs.inputs.user_code import as_function
+from vr_envs.inputs.validators import checked_result, is_function
+from vr_envs.jit.decorators import BoundKernel, kernel
+from vr_envs.network.arrays import ON_TIME, Network, Outcome
+from vr_envs.network.observation_layout import BOUND
+from vr_envs.problems.base import Problem
 
 # The fair reward is the slope of FLOOR × Σ log(FLOOR + success); the floor keeps it finite.
 SUCCESS_FLOOR = 0.1
@@ -79,8 +79,8 @@ class Extensions:
         fair_users = config.num_users if config.reward == "fair" else 0
         self.success = np.zeros((len(problem.network.slots), fair_users), np.float32)
         self._kept = np.float32(np.exp(-1 / (config.fairness_memory_s * config.frame_rate_hz)))
-        self._reward_fairly = LateBound(_reward_fairly, problem.outcome, self.success)
-        self._observe_success = LateBound(_observe_success, problem.network, self.success)
+        self._reward_fairly = BoundKernel(_reward_fairly, problem.outcome, self.success)
+        self._observe_success = BoundKernel(_observe_success, problem.network, self.success)
         self._made: dict[str, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from vr_envs.config import NetworkConfig
 
 ENVIRONMENTS = {
-    "VRCorrelation-v0": "vr_envs.correlation.config:CorrelationConfig",
-    "UAVCaching-v0": "vr_envs.caching.config:CachingConfig",
-    "VRCorrelationMobile-v0": "vr_envs.correlation.config:MobileCorrelationConfig",
-    "UAVCachingDynamic-v0": "vr_envs.caching.config:DynamicCachingConfig",
+    "VRCorrelation-v0": "vr_envs.problems.correlation.config:CorrelationConfig",
+    "UAVCaching-v0": "vr_envs.problems.caching.config:CachingConfig",
+    "VRCorrelationMobile-v0": "vr_envs.problems.correlation.config:MobileCorrelationConfig",
+    "UAVCachingDynamic-v0": "vr_envs.problems.caching.config:DynamicCachingConfig",
 }
 _PATH_SETTINGS = {"sbs_positions", "user_positions", "uav_positions", "mean_gains", "head_traces"}
 
@@ -42,7 +42,7 @@ def make_config(
 
 def read_scenario(path: str | Path) -> dict[str, Any]:
     """The settings in a TOML file. Paths in it are relative to the file."""
-    from vr_envs.tables import read_toml
+    from vr_envs.inputs.network_files import read_toml
 
     if not isinstance(path, str | Path):
         raise InputError(f"scenario={path!r}: it should be the path of a TOML file")

@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from vr_envs import readings
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
 from vr_envs.extensions import Extensions, extra_sizes
-from vr_envs.network import ON_TIME
+from vr_envs.network import readings
+from vr_envs.network.arrays import ON_TIME
+from vr_envs.network.stages import ILLEGAL_ACTION
 from vr_envs.physics.randomness import EpisodeStreams
-from vr_envs.problem import Problem
-from vr_envs.stages import ILLEGAL_ACTION
+from vr_envs.problems.base import Problem
+from vr_envs.problems.threads import OnThreads
 from vr_envs.task import Task, as_actions
-from vr_envs.threads import OnThreads
 
 MAX_ENVS, MAX_THREADS, MAX_BATCH_BYTES = 262_144, 256, 8 * 2**30
 _NEVER = np.iinfo(np.int64).max

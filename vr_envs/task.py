@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from vr_envs.catalogue import Catalogue
-from vr_envs.compiling import LateBound
 from vr_envs.errors import InputError, unknown_name
-from vr_envs.features import BOUND
-from vr_envs.problem import Problem
+from vr_envs.jit.decorators import BoundKernel
+from vr_envs.network.catalogue import Catalogue
+from vr_envs.network.observation_layout import BOUND
+from vr_envs.problems.base import Problem
 
 _INT64 = np.dtype(np.int64)
 
@@ -44,7 +44,7 @@ class Task:
         return spaces.Box(-BOUND, BOUND, (size,))
 
     @cached_property
-    def _score_decoder(self) -> tuple[int, LateBound]:
+    def _score_decoder(self) -> tuple[int, BoundKernel]:
         return self._problem.score_decoder()
 
     def feature(self, observations: np.ndarray, name: str) -> np.ndarray:

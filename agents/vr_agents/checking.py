@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from vr_agents.lookup import (
+from vr_agents.loops.playing import play
+from vr_agents.protocol import Saveable, Trainer
+from vr_agents.registry import (
     AgentReference,
     check_pairing,
     choose_action_form,
     find_agent,
     make_agent,
 )
-from vr_agents.playing import play
-from vr_agents.protocol import Saveable, Trainer
 from vr_envs.errors import InputError
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def _check_methods(agent: Any) -> None:
 
 def _train(agent: Any, task: Task) -> np.ndarray:
     """Train briefly, and return the actions that follow."""
-    from vr_agents.training import BudgetedTraining
+    from vr_agents.loops.training import BudgetedTraining
 
     if not isinstance(agent, Trainer):
         learning = _actions(agent, task, learning=True)

@@ -6,11 +6,11 @@ from typing import Any
 _HOMES = {
     "AgentSpec": "sweep",
     "Sweep": "sweep",
-    "RunsFailed": "failures",
-    "run": "running",
-    "run_sweeps": "running",
-    "load_results": "results",
-    "load_run": "results",
+    "RunsFailed": "runner.failures",
+    "run": "runner.running",
+    "run_sweeps": "runner.running",
+    "load_results": "storage.results",
+    "load_run": "storage.results",
     "report": "reporting.writing",
 }
 __all__ = list(_HOMES)

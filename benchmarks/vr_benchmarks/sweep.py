@@ -7,10 +7,10 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from vr_benchmarks.seeds import MAX_SEEDS, Split
+from vr_benchmarks.runner.seeds import MAX_SEEDS, Split
 from vr_envs.errors import InputError
+from vr_envs.inputs.network_files import read_toml
 from vr_envs.settings import Settings, setting
-from vr_envs.tables import read_toml
 
 Protocol = Literal["online", "holdout"]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from vr_benchmarks.intervals import Interval, mean_interval
-from vr_benchmarks.running import run_sweeps
+from vr_benchmarks.runner.running import run_sweeps
 from vr_benchmarks.sweep import Sweep
 from vr_envs.errors import unknown_name
 

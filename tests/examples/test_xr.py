@@ -4,7 +4,7 @@ import gymnasium as gym
 import numpy as np
 
 import vr_benchmarks
-from vr_envs.loading import load_object
+from vr_envs.inputs.user_code import load_object
 
 XR = Path(__file__).parents[2] / "examples/xr"
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from vr_benchmarks.cli import main
+from vr_benchmarks.cli.app import main
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
-from vr_agents.lookup import find_agent, resolve_hyperparameters
+from vr_agents.registry import find_agent, resolve_hyperparameters
 from vr_benchmarks import tuning
-from vr_benchmarks.results import load_results
+from vr_benchmarks.storage.results import load_results
 from vr_benchmarks.tuning import ROUNDS, SEARCH_SPACES, Round, draw_candidates, tune
 from vr_envs.errors import InputError
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from numpy import uint32, uint64
 
-from vr_envs.compiling import stage
-from vr_envs.lanes import Lanes, repeated, where
-from vr_envs.physics.fastmath import ZERO, log
+from vr_envs.jit.decorators import stage
+from vr_envs.jit.fastmath import ZERO, log
+from vr_envs.jit.simd import Lanes, repeated, where
 from vr_envs.physics.randomness import (
     FADING,
     RENEWAL,

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from vr_envs.errors import InputError
-from vr_envs.fields import checked_result
-from vr_envs.loading import as_function
+from vr_envs.inputs.user_code import as_function
+from vr_envs.inputs.validators import checked_result
 from vr_envs.physics.tr38901 import indoor_loss_db, urban_micro_loss_db
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy import float32, int32, uint32, uint64
 
-from vr_envs.compiling import kernel, stage
-from vr_envs.lanes import convert
-from vr_envs.physics.fastmath import Floats, normal_quantile
+from vr_envs.jit.decorators import kernel, stage
+from vr_envs.jit.fastmath import Floats, normal_quantile
+from vr_envs.jit.simd import convert
 
 (
     FADING,

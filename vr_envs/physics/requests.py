@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vr_envs.compiling import stage
-from vr_envs.intrinsics import flat
-from vr_envs.lanes import Lanes, gather, where
+from vr_envs.jit.decorators import stage
+from vr_envs.jit.intrinsics import flat
+from vr_envs.jit.simd import Lanes, gather, where
 
 
 def zipf_dirichlet(

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32, uint64
 
-from vr_envs.compiling import stage
-from vr_envs.intrinsics import count_bits, keep_rolled, signed, unsigned
+from vr_envs.jit.decorators import stage
+from vr_envs.jit.intrinsics import count_bits, keep_rolled, signed, unsigned
 from vr_envs.physics.randomness import below
 from vr_envs.traces import HeadTraces
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vr_envs.network import ON_TIME
+from vr_envs.network.arrays import ON_TIME
 from vr_envs.rendering.canvas import GREY, Canvas
 from vr_envs.rendering.network_map import NetworkMap
 from vr_envs.rendering.panel import LEFT, RunningScore, draw_legend

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vr_envs.caching.arrays import PANORAMA, VISIBLE, Constants
-from vr_envs.caching.cache import item_bits
+from vr_envs.problems.caching.arrays import PANORAMA, VISIBLE, Constants
+from vr_envs.problems.caching.cache import item_bits
 from vr_envs.rendering.canvas import FAINT, GREY, INK, PAPER, Canvas
 from vr_envs.rendering.panel import LEFT, WIDTH
 from vr_envs.rendering.scene import BLUE, Scene

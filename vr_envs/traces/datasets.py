@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vr_envs.headers import find_columns
-from vr_envs.sheets import Table
-from vr_envs.traces.collection import Track
-from vr_envs.traces.rows import check_times, gaze_angles, played_track, unit_rows, unity_angles
+from vr_envs.inputs.delimited import Table
+from vr_envs.inputs.headers import find_columns
+from vr_envs.traces.angles import check_times, gaze_angles, played_track, unit_rows, unity_angles
+from vr_envs.traces.tracks import Track
 
 _WU_COLUMNS = {
     name: [name] for name in ("playbacktime", *(f"unitquaternion{axis}" for axis in "xyzw"))

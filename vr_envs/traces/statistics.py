@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vr_envs.traces.collection import HeadTraces, wrapped
+from vr_envs.traces.tracks import HeadTraces, wrapped
 
 RATE_HZ, FIRST_S = 10.0, 60.0
 UNION_SIZES = (2, 3, 5, 10, 20)

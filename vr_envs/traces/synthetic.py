@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vr_envs.traces.collection import HeadTraces, Track
+from vr_envs.traces.tracks import HeadTraces, Track
 
 NUM_VIDEOS, NUM_VIEWERS, NUM_SAMPLES, RATE_HZ = 10, 30, 600, 10.0
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from vr_envs import readings
-from vr_envs.network import Outcome
+from vr_envs.network import readings
+from vr_envs.network.arrays import Outcome
 from vr_envs.simulator import Simulator
 from vr_envs.views.base import View, batch_seeds, make_simulator
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from vr_agents.checkpoints.resuming import Resumable
+from vr_agents.checkpoints.saving import network_sizes
 from vr_agents.factored.block_team import BlockTeam
 from vr_agents.factored.cache_team import CacheTeam
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.factored.team import Team
-from vr_agents.observing import user_numbers
+from vr_agents.loops.observing import user_numbers
 from vr_agents.protocol import Step
-from vr_agents.resuming import Resumable
-from vr_agents.saving import network_sizes
-from vr_envs.caching.config import CachingConfig
+from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.task import Task
 
 _SLOTS_PER_WAIT = 8  # the wait between rounds grows by a slot for each so many played

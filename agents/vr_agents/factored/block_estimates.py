@@ -9,11 +9,11 @@ import numpy as np
 
 from vr_agents.factored.fading import LOG_VARIANCE, mean_efficiency
 from vr_agents.factored.settings import FactoredSettings
-from vr_agents.observing import power_ratio
-from vr_agents.planning.block_model import Needs
+from vr_agents.loops.observing import power_ratio
+from vr_agents.planning.correlation.model import Needs
 from vr_agents.protocol import Step
-from vr_envs.correlation.kernel import DELAY_PARTS
-from vr_envs.features import METRES_PER_UNIT
+from vr_envs.network.observation_layout import METRES_PER_UNIT
+from vr_envs.problems.correlation.kernel import DELAY_PARTS
 from vr_envs.task import Task
 
 # A user that is no candidate is weaker than all who are: by about 6 dB, give or take 6 dB.

@@ -8,9 +8,9 @@ from vr_agents.factored.block_estimates import BlockEstimates, from_other_cells
 from vr_agents.factored.fading import interference_at
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.factored.team import FORBIDDEN, Team
-from vr_agents.observing import reported_fading
-from vr_agents.planning.annealing import Annealer, follow_users
-from vr_agents.planning.block_model import NO_REPORT, BlockModel, draw_fading, even_uniforms
+from vr_agents.loops.observing import reported_fading
+from vr_agents.planning.correlation.annealing import Annealer, follow_users
+from vr_agents.planning.correlation.model import NO_REPORT, BlockModel, draw_fading, even_uniforms
 from vr_agents.protocol import Step
 from vr_envs.task import Task
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from vr_agents.factored.fading import chance_above
 from vr_agents.factored.settings import FactoredSettings
-from vr_agents.observing import power_ratio
-from vr_agents.planning.cache_model import Tables, feed_rates_bps
+from vr_agents.loops.observing import power_ratio
+from vr_agents.planning.caching.model import Tables, feed_rates_bps
 from vr_agents.protocol import Step
-from vr_envs.caching.arrays import Constants
-from vr_envs.caching.delays import feed_and_extraction_s
-from vr_envs.caching.kernel import DELAY_PARTS
-from vr_envs.features import DB_PER_UNIT
+from vr_envs.network.observation_layout import DB_PER_UNIT
+from vr_envs.problems.caching.arrays import Constants
+from vr_envs.problems.caching.delays import feed_and_extraction_s
+from vr_envs.problems.caching.kernel import DELAY_PARTS
 from vr_envs.task import Task
 
 _BINS = 400  # of the deadline

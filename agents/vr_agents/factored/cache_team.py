@@ -5,10 +5,10 @@ import numpy as np
 from vr_agents.factored.cache_estimates import CacheEstimates
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.factored.team import FORBIDDEN, Team
-from vr_agents.planning.cache_model import CacheModel
+from vr_agents.planning.caching.model import CacheModel
 from vr_agents.planning.subsets import neighbours, places_of, subset_of
 from vr_agents.protocol import Step
-from vr_envs.caching.arrays import PANORAMA, VISIBLE, Constants
+from vr_envs.problems.caching.arrays import PANORAMA, VISIBLE, Constants
 from vr_envs.task import Task
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vr_agents.factored.settings import FactoredSettings
-from vr_agents.observing import own_users
+from vr_agents.loops.observing import own_users
 from vr_agents.protocol import Step
 from vr_envs.task import Task
 

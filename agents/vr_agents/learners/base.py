@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from vr_agents.checkpoints.resuming import Resumable
+from vr_agents.checkpoints.saving import network_sizes
 from vr_agents.learners.policies import epsilon_greedy, sample
 from vr_agents.protocol import Step
-from vr_agents.resuming import Resumable
-from vr_agents.saving import network_sizes
 from vr_envs.settings import Settings, setting
 
 if TYPE_CHECKING:

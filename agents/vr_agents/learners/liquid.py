@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from vr_envs.compiling import kernel, stage
+from vr_envs.jit.decorators import kernel, stage
 
 COLUMN = (5, 5, 5)
 NEURONS = math.prod(COLUMN)

@@ -4,7 +4,7 @@ import numpy as np
 
 from vr_agents.learners.readout import MAX_NEURONS
 from vr_agents.learners.spiking import LiquidSettings, SpikingLearner
-from vr_envs.compiling import kernel
+from vr_envs.jit.decorators import kernel
 from vr_envs.settings import setting, with_defaults
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vr_envs.compiling import kernel
+from vr_envs.jit.decorators import kernel
 
 
 @kernel

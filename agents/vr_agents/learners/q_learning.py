@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from vr_agents.checkpoints.saving import Saved
 from vr_agents.learners.base import CatalogueLearner, EpsilonSettings
 from vr_agents.learners.policies import update_strategies
 from vr_agents.learners.values import Table, train_table
-from vr_agents.saving import Saved
 from vr_envs.settings import setting, with_defaults
 
 

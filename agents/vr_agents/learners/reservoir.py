@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from vr_envs.compiling import kernel
+from vr_envs.jit.decorators import kernel
 
 
 class Reservoir(NamedTuple):

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from vr_envs.compiling import kernel, stage
+from vr_envs.jit.decorators import kernel, stage
 
 
 class Table(NamedTuple):

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 from scipy import optimize, sparse
 
-from vr_agents.planning.bound_blocks import BlockCeilings
-from vr_agents.planning.bound_caches import CacheCeilings
-from vr_envs.caching.config import CachingConfig
+from vr_agents.planning.caching.ceilings import CacheCeilings
+from vr_agents.planning.correlation.ceilings import BlockCeilings
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
+from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.simulator import Simulator
 
 LIMITS = {"num_downlink_blocks": 16, "num_uplink_blocks": 16, "num_contents": 200}

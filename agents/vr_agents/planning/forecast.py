@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vr_envs.caching.config import CachingConfig
+from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.simulator import Simulator
 
 

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from vr_agents.planning.block_search import BlockSearch
-from vr_agents.planning.cache_search import CacheSearch
+from vr_agents.planning.caching.search import CacheSearch
 from vr_agents.planning.catalogue_search import CatalogueSearch
+from vr_agents.planning.correlation.search import BlockSearch
 from vr_agents.planning.forecast import look_ahead
 from vr_agents.planning.settings import PlannerSettings
 from vr_agents.protocol import Step
-from vr_envs.caching.config import CachingConfig
 from vr_envs.errors import InputError
+from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
 

@@ -6,7 +6,7 @@ from math import ceil, log2
 import numpy as np
 
 from vr_envs.config import NetworkConfig
-from vr_envs.network import ON_TIME
+from vr_envs.network.arrays import SCORE
 from vr_envs.simulator import Simulator
 
 _ROUND_SLOTS, _MOST_BYTES = (16, 128), 2**27
@@ -60,7 +60,7 @@ class Trials:
             tiled[:], batch.slots[:] = action, first  # a slot's number sets its draws
             for _ in range(first, self._rounds_used):
                 batch.step(tiled)
-                totals[index] += batch.outcome.infos[:, ON_TIME].sum()
+                totals[index] += batch.outcome.infos[:, SCORE].sum()
         return totals
 
     def _loaded_batch(self) -> Simulator:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from vr_agents.rules.greedy import Greedy, GreedySettings
-from vr_envs.caching.config import CachingConfig
-from vr_envs.caching.observation import REQUESTS_PER_UNIT
 from vr_envs.errors import InputError
+from vr_envs.problems.caching.config import CachingConfig
+from vr_envs.problems.caching.observation import REQUESTS_PER_UNIT
 from vr_envs.settings import setting
 from vr_envs.task import Task
 

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from vr_agents.observing import own_users, power_ratio
+from vr_agents.loops.observing import own_users, power_ratio
 from vr_agents.rules.base import Rule
 from vr_agents.rules.serving import Serving, highest
 from vr_envs.settings import Settings, setting

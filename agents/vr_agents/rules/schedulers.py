@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from vr_agents.observing import reported_fading, user_numbers
+from vr_agents.loops.observing import reported_fading, user_numbers
 from vr_agents.rules.greedy import Greedy, GreedySettings
 from vr_agents.rules.serving import highest
 from vr_envs.settings import setting, with_defaults

@@ -9,8 +9,8 @@ from stable_baselines3 import A2C, DQN, PPO, SAC, TD3
 from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.utils import ConstantSchedule
 
+from vr_agents.checkpoints.saving import network_sizes
 from vr_agents.protocol import Training
-from vr_agents.saving import network_sizes
 from vr_agents.sb3.base import PpoSettings, Sb3Agent
 from vr_envs.errors import InputError
 from vr_envs.settings import setting

@@ -9,9 +9,9 @@ import torch
 from pydantic import model_validator
 from stable_baselines3.common.logger import Logger
 
-from vr_agents.lookup import choose_action_form
+from vr_agents.checkpoints.saving import read_agent, write_agent
 from vr_agents.protocol import Step, Training
-from vr_agents.saving import read_agent, write_agent
+from vr_agents.registry import choose_action_form
 from vr_envs.settings import Settings, setting
 from vr_envs.task import Task
 

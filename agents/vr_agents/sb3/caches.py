@@ -16,8 +16,8 @@ from vr_agents.sb3.sets import (
     seen_features,
     together,
 )
-from vr_envs.caching.arrays import VISIBLE, Constants
-from vr_envs.caching.cache import item_bits
+from vr_envs.problems.caching.arrays import VISIBLE, Constants
+from vr_envs.problems.caching.cache import item_bits
 from vr_envs.task import Task
 
 EAGERNESS = 2.0  # the first logit for caching, since a cache that keeps changing never fills

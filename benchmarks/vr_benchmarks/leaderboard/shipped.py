@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from vr_agents.files import write_atomically
+from vr_agents.checkpoints.files import write_atomically
 from vr_benchmarks.leaderboard.suite import definition
 from vr_envs.errors import InputError
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from vr_agents.lookup import find_agent, learns, resolve_hyperparameters
-from vr_benchmarks.fingerprints import as_json
-from vr_benchmarks.plan import plan
-from vr_benchmarks.running import run_sweeps
+from vr_agents.registry import find_agent, learns, resolve_hyperparameters
+from vr_benchmarks.runner.plan import plan
+from vr_benchmarks.runner.running import run_sweeps
+from vr_benchmarks.storage.fingerprints import as_json
 from vr_benchmarks.sweep import AgentSpec, Protocol, Sweep, suits
 from vr_envs.errors import InputError
 from vr_envs.registry import config_class

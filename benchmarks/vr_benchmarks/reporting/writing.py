@@ -6,14 +6,14 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from vr_agents.files import write_atomically
+from vr_agents.checkpoints.files import write_atomically
 from vr_benchmarks.reporting.conditions import common_ground
 from vr_benchmarks.reporting.figures import Charts
 from vr_benchmarks.reporting.plotting import image
 from vr_benchmarks.reporting.summary import summarise
 from vr_benchmarks.reporting.tables import difference_table, score_table, service_table
-from vr_benchmarks.results import load_results, load_run, write_csv
-from vr_benchmarks.store import Store
+from vr_benchmarks.storage.results import load_results, load_run, write_csv
+from vr_benchmarks.storage.store import Store
 from vr_envs.errors import InputError
 
 

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
-from vr_benchmarks.colours import agent_colours
-from vr_benchmarks.curves import bin_means
 from vr_benchmarks.intervals import mean_band
+from vr_benchmarks.reporting.colours import agent_colours
+from vr_benchmarks.reporting.curves import bin_means
 from vr_benchmarks.reporting.markup import shown_name
 from vr_benchmarks.reporting.plotting import SCORE_AXIS, draw_band, style_panel
 from vr_benchmarks.reproduction.claims import Claim

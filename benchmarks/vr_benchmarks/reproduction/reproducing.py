@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from vr_agents.files import write_atomically
+from vr_agents.checkpoints.files import write_atomically
 from vr_benchmarks.reporting.markup import Table
 from vr_benchmarks.reporting.plotting import image
 from vr_benchmarks.reproduction import paper_a, paper_b, tables
 from vr_benchmarks.reproduction.claims import Claim
 from vr_benchmarks.reproduction.drawing import Finding, add_titles
 from vr_benchmarks.reproduction.runs import Runs
-from vr_benchmarks.results import write_csv
-from vr_benchmarks.running import run_sweeps
+from vr_benchmarks.runner.running import run_sweeps
+from vr_benchmarks.storage.results import write_csv
 from vr_benchmarks.sweep import Sweep
 from vr_envs.errors import unknown_name
 

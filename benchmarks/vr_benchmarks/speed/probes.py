@@ -10,11 +10,11 @@ import numpy as np
 
 import vr_envs
 from vr_agents import make_agent
-from vr_benchmarks.plan import plan
-from vr_benchmarks.protocols import run_online
+from vr_benchmarks.runner.plan import plan
+from vr_benchmarks.runner.protocols import run_online
 from vr_benchmarks.speed.timing import best_s, gym_stepper, new_process_s
 from vr_benchmarks.sweep import Sweep
-from vr_envs.network import SERVED
+from vr_envs.network.arrays import SERVED
 
 _BATCH_SLOTS = 60  # one refresh of whatever moves
 

@@ -16,7 +16,7 @@ from tests.vr_agents.planning.measuring import (
     values,
 )
 from vr_agents import check_agent, make_agent
-from vr_agents.playing import play
+from vr_agents.loops.playing import play
 from vr_envs.errors import InputError
 
 

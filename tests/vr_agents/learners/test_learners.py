@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tests.vr_agents.learners.toy import feedback, play, toy_task
-from vr_agents.builtin import BUILTIN_AGENTS
+from vr_agents.registry import BUILTIN_AGENTS
 from vr_envs.errors import InputError
-from vr_envs.loading import load_object
+from vr_envs.inputs.user_code import load_object
 
 LEARNERS = ("q-learning", "ucb", "esn", "esn-transfer", "elsm", "lsm")
 BEST = [2, 6, 0]

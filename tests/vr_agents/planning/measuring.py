@@ -3,7 +3,7 @@
 import numpy as np
 
 from vr_agents import make_agent
-from vr_agents.playing import play
+from vr_agents.loops.playing import play
 from vr_envs.registry import make_config
 from vr_envs.simulator import Simulator
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from vr_agents import make_agent
-from vr_agents.training import BudgetedTraining
+from vr_agents.loops.training import BudgetedTraining
 from vr_envs import make_config
 from vr_envs.simulator import Simulator
 

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from vr_agents.builtin import BUILTIN_AGENTS
-from vr_agents.lookup import find_agent, resolve_hyperparameters
+from vr_agents.registry import BUILTIN_AGENTS, find_agent, resolve_hyperparameters
 from vr_benchmarks import AgentSpec, run
-from vr_benchmarks.fingerprints import as_json
 from vr_benchmarks.leaderboard import ranking, shipped, suite
+from vr_benchmarks.storage.fingerprints import as_json
 from vr_envs.registry import ENVIRONMENTS, config_class
 
 STALE = (

@@ -3,10 +3,10 @@ import pytest
 
 from tests.vr_benchmarks.sample_agents import Fixed, Raises, run_small
 from vr_benchmarks import RunsFailed, load_results, report
-from vr_benchmarks.colours import agent_colours
 from vr_benchmarks.intervals import mean_interval
+from vr_benchmarks.reporting.colours import agent_colours
 from vr_benchmarks.reporting.figures import Charts
-from vr_benchmarks.store import Store
+from vr_benchmarks.storage.store import Store
 from vr_envs.errors import InputError
 
 MARKUP, FORMULA = "<b>=1&_%", r"=1+$\oops$|"

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from vr_benchmarks.cli import app
+from vr_benchmarks.cli.app import app
 from vr_benchmarks.reproduction import reproducing
 from vr_benchmarks.reproduction.reproducing import FIGURES, STUDIES, read_sweeps, reproduce
 from vr_envs.errors import InputError

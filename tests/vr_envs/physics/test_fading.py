@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from vr_envs.compiling import kernel
-from vr_envs.lanes import WIDTH, load, store
+from vr_envs.jit.decorators import kernel
+from vr_envs.jit.simd import WIDTH, load, store
 from vr_envs.physics.fading import fading_power, link_number, slot_fading
 from vr_envs.physics.randomness import EpisodeStreams
 

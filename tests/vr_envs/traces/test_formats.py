@@ -5,7 +5,7 @@ from tests.vr_envs.saved_files import SAVED_AS, damaged
 from tests.vr_envs.traces.trace_files import FILES, PITCH_DEG, TIMES_S, YAW_DEG, plain, write, wu
 from vr_envs.errors import InputError
 from vr_envs.traces import load_traces
-from vr_envs.traces.collection import wrapped
+from vr_envs.traces.tracks import wrapped
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,0 +1,1 @@
+"""How agents are saved and loaded."""

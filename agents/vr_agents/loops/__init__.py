@@ -1,0 +1,1 @@
+"""The loops in which an agent plays and trains."""

@@ -1,0 +1,1 @@
+"""The planner's and the bound's parts for VRCorrelation."""

@@ -1,0 +1,1 @@
+"""The `vr-bench` command."""

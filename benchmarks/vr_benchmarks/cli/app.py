@@ -1,0 +1,34 @@
+"""The `vr-bench` command. Each verb is a module of `commands`, with a function of the same name."""
+
+import pkgutil
+import sys
+import warnings
+from importlib import import_module
+
+import typer
+
+from vr_benchmarks.cli import commands
+from vr_benchmarks.runner.failures import RunsFailed
+from vr_envs.errors import InputError
+
+app = typer.Typer(
+    help="Benchmarks for agents in wireless VR networks.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for verb in (module.name for module in pkgutil.iter_modules(commands.__path__)):
+    app.command(verb)(getattr(import_module(f"{commands.__name__}.{verb}"), verb))
+
+
+def main() -> None:
+    """Bad input ends in one line and status 2; a failed run or disk, in one line and status 1."""
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    # loky takes importing torch for a leak, and harmlessly replaces the worker between runs.
+    warnings.filterwarnings("ignore", "A worker was restarted")
+    try:
+        app()
+    except (InputError, OSError, RunsFailed) as error:
+        print("error:", " ".join(str(error).splitlines()), file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

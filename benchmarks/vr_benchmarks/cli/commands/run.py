@@ -1,0 +1,141 @@
+"""`vr-bench run`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from vr_benchmarks.cli import options
+from vr_benchmarks.runner.failures import RunsFailed
+from vr_envs.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from vr_benchmarks.sweep import Sweep
+
+
+def run(
+    file: Annotated[
+        Path | None,
+        Argument(metavar="SWEEP.toml", help="A sweep file; flags replace its values."),
+    ] = None,
+    env: Annotated[
+        list[str] | None,
+        Option(
+            metavar="ID", help="An environment; repeat it for more. [default: VRCorrelation-v0]"
+        ),
+    ] = None,
+    agents: options.Agents = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=V1,V2", help="Set or sweep a setting of the environment."),
+    ] = None,
+    params: options.Params = None,
+    checkpoints: Annotated[
+        list[str] | None,
+        Option("--checkpoint", metavar="[LABEL=]FILE", help="Start an agent from a saved one."),
+    ] = None,
+    protocol: Annotated[str | None, Option(help="online or holdout. [default: online]")] = None,
+    seeds: Annotated[int | None, Option(help="Deployments at each point. [default: 10]")] = None,
+    steps: Annotated[
+        int | None, Option(help="Slots of the episode online, or of training. [default: 5000]")
+    ] = None,
+    split: Annotated[
+        str | None, Option(help="The seed range to score: test, tune or train. [default: test]")
+    ] = None,
+    train_once: Annotated[
+        bool, Option("--train-once", help="Under holdout, score one policy on every seed.")
+    ] = False,
+    save_agents: Annotated[
+        bool, Option("--save-agents", help="Keep each trained agent's checkpoint.")
+    ] = False,
+    bound: Annotated[
+        bool, Option("--bound", help="Add an upper bound on any policy's expected score.")
+    ] = False,
+    out: options.Out = Path("results"),
+    workers: options.Workers = 1,
+    scheduler: options.Scheduler = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the runs, and make none.")] = False,
+) -> None:
+    """Score agents over seeds and a grid of settings."""
+    from vr_benchmarks.sweep import Sweep
+    from vr_envs.inputs.network_files import read_toml
+
+    flags = {
+        "env": env or None,
+        "agents": [options.read_agent(text) for text in agents] if agents else None,
+        "protocol": protocol,
+        "seeds": seeds,
+        "steps": steps,
+        "split": split,
+        "train_once": train_once or None,
+        "save_agents": save_agents or None,
+        "bound": bound or None,
+    }
+    keys = read_toml(file) if file else {}
+    keys |= {name: value for name, value in flags.items() if value is not None}
+    if "agents" not in keys:
+        raise InputError("name an agent with --agent; `vr-bench list` shows them")
+    keys = Sweep.checked(keys, "sweep key").model_dump()
+    for name, values in options.read_assignments(settings, "--set").items():
+        options.assign(keys, "settings", name, values)
+    options.apply_params(keys["agents"], params)
+    options.apply_checkpoints(keys["agents"], checkpoints)
+    sweep = Sweep.checked(keys, "sweep key")
+    if dry_run:
+        _list_runs(sweep, out)
+    else:
+        _run(sweep, out, workers=workers, scheduler=scheduler)
+
+
+def _run(sweep: Sweep, out: Path, **where: Any) -> None:
+    from vr_benchmarks.runner.running import run_sweeps
+
+    try:
+        (results,) = run_sweeps([sweep], out=out, **where)
+    except RunsFailed as failed:
+        _show(failed.results[0], out)
+        raise
+    _show(results, out)
+
+
+def _show(results: pd.DataFrame, out: Path) -> None:
+    from vr_agents.checkpoints.files import write_atomically
+    from vr_benchmarks.reporting.conditions import common_ground
+    from vr_benchmarks.reporting.figures import Charts
+    from vr_benchmarks.reporting.plotting import image
+    from vr_benchmarks.reporting.summary import summarise
+    from vr_benchmarks.reporting.tables import score_table
+    from vr_benchmarks.storage.store import Store
+
+    if results.empty:
+        return
+    table = score_table(summarise(results, results["agent"].iloc[0]))
+    table._replace(title=common_ground(results)).print()
+    picture = out / "learning_curves.png"
+    write_atomically(picture, image(Charts(results, Store(out)).learning_curves().figure, "png"))
+    print(f"Wrote {out / 'results.csv'} and {picture}. For more: vr-bench report {out}")
+
+
+def _list_runs(sweep: Sweep, out: Path) -> None:
+    from vr_benchmarks.reporting.markup import Table, shown_name, shown_value
+    from vr_benchmarks.runner.plan import plan
+    from vr_benchmarks.storage.results import cell
+    from vr_benchmarks.storage.store import Store
+
+    names = [*sweep.settings, *sweep.grid]
+    rows = []
+    for entry in (each.entry for each in plan(sweep)):
+        stored = set(Store(out).seeds(entry.series))
+        values = [shown_value(cell(entry.settings[name])) for name in names]
+        rows += [
+            [entry.env, *values, shown_name(entry.label, entry.privileged), str(seed), state]
+            for seed in range(sweep.seeds)
+            for state in ["stored" if seed in stored else "to run"]
+        ]
+    note = f"{len(rows)} runs, of which {sum(row[-1] == 'stored' for row in rows)} are stored."
+    header = ["env", *names, "agent", "seed", "state"]
+    Table(f"Runs under the {sweep.protocol} protocol", note, header, rows, len(names) + 2).print()

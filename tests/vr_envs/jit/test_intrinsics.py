@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from vr_envs.jit.decorators import kernel
+from vr_envs.jit.intrinsics import count_bits, lowest_bit
+from vr_envs.jit.simd import WIDTH, as_bits, gather, largest, load, store, total
+
+
+@kernel
+def _double(source, target, count):
+    for start in range(0, count, WIDTH):
+        store(target, start, count, load(source, start, count) * 2)
+
+
+@kernel
+def _summarise(values, indices):
+    lanes = gather(values, load(indices, 0, len(indices)))
+    positive = as_bits(lanes > 0)
+    return total(lanes), largest(lanes), count_bits(positive), lowest_bit(positive)
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 8, 9, 16, 19])
+def test_lanes_touch_nothing_past_the_end(count):
+    source, target = np.arange(24, dtype=np.float32), np.full(24, -1, np.float32)
+    _double(source, target, count)
+    assert target.tolist() == [2 * each for each in range(count)] + [-1] * (24 - count)
+
+
+def test_lanes_gather_and_reduce():
+    values = np.array([-1, 4, -2, 9], np.float32)
+    indices = np.array([0, 2, 3, 1, 1, 0, 2, 3], np.uint32)
+    assert _summarise(values, indices) == (20, 9, 4, 2)

@@ -1,0 +1,257 @@
+"""Eight numbers at a time, in one vector register; for compiled code only.
+
+A slot's loops run over five SBSs or ten users, too few for LLVM to vectorise them well, so the hot
+ones say so themselves. Arithmetic, comparisons, `min`, `max` and `math.sqrt` work lane by lane, and
+a plain number stands for itself in every lane. `convert`, `reinterpret` and `where` take plain
+numbers too, so that one formula serves both.
+"""
+
+import math
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from vr_envs.jit.intrinsics import emit_keep_rolled, intrinsic
+
+WIDTH = 8
+Lanes = Any  # in annotations
+
+_INDEX = ir.IntType(32)
+_NUMBERS = ir.Constant(ir.VectorType(_INDEX, WIDTH), list(range(WIDTH)))
+
+
+class _LanesType(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+
+
+def _like(kind: Any, dtype: Any) -> Any:
+    return _LanesType(dtype) if isinstance(kind, _LanesType) else dtype
+
+
+def _common(*kinds: Any) -> Any:
+    """The one type of lanes among these; None if there are none or several."""
+    lanes = {kind for kind in kinds if isinstance(kind, _LanesType)}
+    return lanes.pop() if len(lanes) == 1 else None
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, _NUMBERS.type(None))
+
+
+def _as(context: Any, builder: Any, value: Any, kind: Any, target: Any) -> Any:
+    if not isinstance(target, _LanesType):
+        return context.cast(builder, value, kind, target)
+    if isinstance(kind, _LanesType):
+        return value
+    return _repeat(builder, context.cast(builder, value, kind, target.dtype))
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+
+def _compare(builder: Any, symbol: str, dtype: Any, left: Any, right: Any) -> Any:
+    if dtype == types.float32:
+        return builder.fcmp_ordered(symbol, left, right)
+    return (builder.icmp_signed if dtype.signed else builder.icmp_unsigned)(symbol, left, right)
+
+
+_COMPARISONS = {operator.lt: "<", operator.gt: ">", operator.eq: "==", operator.ne: "!="}
+_EXTREMES: dict[Any, str] = {min: "<", max: ">"}
+_ARITHMETIC = {  # LLVM's instruction for floats, signed and unsigned integers
+    operator.add: ("fadd", "add", "add"),
+    operator.sub: ("fsub", "sub", "sub"),
+    operator.mul: ("fmul", "mul", "mul"),
+    operator.truediv: ("fdiv", None, None),
+    operator.or_: (None, "or_", "or_"),
+    operator.xor: (None, "xor", "xor"),
+    operator.lshift: (None, "shl", "shl"),
+    operator.rshift: (None, "ashr", "lshr"),
+}
+
+
+def _define(operation: Any) -> None:
+    def result_type(left: Any, right: Any) -> Any:
+        lanes = _common(left, right)
+        return _LanesType(types.boolean) if lanes and operation in _COMPARISONS else lanes
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = _common(*signature.args)
+        left, right = (
+            _as(context, builder, *each, lanes) for each in zip(args, signature.args, strict=True)
+        )
+        if operation in _COMPARISONS:
+            return _compare(builder, _COMPARISONS[operation], lanes.dtype, left, right)
+        if operation in _EXTREMES:
+            left_wins = _compare(builder, _EXTREMES[operation], lanes.dtype, left, right)
+            return builder.select(left_wins, left, right)
+        column = 0 if lanes.dtype == types.float32 else 1 if lanes.dtype.signed else 2
+        return getattr(builder, str(_ARITHMETIC[operation][column]))(left, right)
+
+    type_callable(operation)(lambda context: result_type)
+    for kinds in ((_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType)):
+        lower_builtin(operation, *kinds)(generate)
+
+
+for _operation in (*_ARITHMETIC, *_COMPARISONS, *_EXTREMES):
+    _define(_operation)
+type_callable(math.sqrt)(lambda context: lambda lanes: _common(lanes))
+lower_builtin(math.sqrt, _LanesType)(
+    lambda context, builder, signature, args: _call(builder, "llvm.sqrt.v8f32", args[0].type, *args)
+)
+
+
+@intrinsic
+def convert(typing_context: Any, value: Any, number_class: Any) -> Any:
+    """`number_class(value)`. Lanes of integers that become floats must be below 2³¹."""
+    result = _like(value, number_class.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        target = context.get_value_type(result)
+        if not isinstance(value, _LanesType):
+            return context.cast(builder, args[0], value, result)
+        if args[0].type == target:
+            return args[0]
+        if value.dtype == types.boolean:
+            return builder.zext(args[0], target)
+        return (builder.fptosi if value.dtype == types.float32 else builder.sitofp)(args[0], target)
+
+    return result(value, number_class), generate
+
+
+@intrinsic
+def reinterpret(typing_context: Any, value: Any, number_class: Any) -> Any:
+    """The same 32 bits as another type."""
+    result = _like(value, number_class.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], context.get_value_type(result))
+
+    return result(value, number_class), generate
+
+
+@intrinsic
+def where(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    result = _common(chosen, otherwise) or _like(condition, types.unliteral(chosen))
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = _as(context, builder, args[1], chosen, result)
+        return builder.select(args[0], first, _as(context, builder, args[2], otherwise, result))
+
+    return result(condition, chosen, otherwise), generate
+
+
+@intrinsic
+def counting(typing_context: Any, start: Any) -> Any:
+    """start, start + 1, ..., as uint32."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.add(_repeat(builder, args[0]), _NUMBERS)
+
+    return _LanesType(types.uint32)(types.uint32), generate
+
+
+@intrinsic
+def repeated(typing_context: Any, value: Any) -> Any:
+    return _LanesType(value)(value), lambda context, builder, _, args: _repeat(builder, args[0])
+
+
+def _window(context: Any, builder: Any, array: Any, args: Any) -> tuple[Any, Any, Any]:
+    """For (array, start, stop): a pointer to the lanes, how many are wanted, and their mask."""
+    emit_keep_rolled(builder)
+    assert (array.ndim, array.layout, array.dtype.bitwidth) == (1, "C", 32)
+    data = context.make_array(array)(context, builder, args[0]).data
+    vector = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
+    pointer = builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+    count = builder.trunc(builder.sub(args[2], args[1]), _INDEX)
+    return pointer, count, builder.icmp_signed("<", _NUMBERS, _repeat(builder, count))
+
+
+def _suffix(array: Any) -> str:
+    return "v8f32.p0" if array.dtype == types.float32 else "v8i32.p0"
+
+
+@intrinsic
+def load(typing_context: Any, array: Any, start: Any, stop: Any) -> Any:
+    """The first lanes of array[start:stop], and 0 in any that it does not fill."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, _, mask = _window(context, builder, array, args)
+        vector = context.get_value_type(signature.return_type)
+        name = f"llvm.masked.load.{_suffix(array)}"
+        return _call(builder, name, vector, pointer, _INDEX(4), mask, vector(None))
+
+    return _LanesType(array.dtype)(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def store(typing_context: Any, array: Any, start: Any, stop: Any, lanes: Any) -> Any:
+    """Write as many lanes as array[start:stop] has room for."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, count, mask = _window(context, builder, array, args)
+        with builder.if_else(builder.icmp_signed(">=", count, _INDEX(WIDTH))) as (whole, part):
+            with whole:  # a masked store is slow on some processors
+                builder.store(args[3], pointer, align=4)
+            with part:
+                name = f"llvm.masked.store.{_suffix(array)}"
+                _call(builder, name, ir.VoidType(), args[3], pointer, _INDEX(4), mask)
+
+    return types.void(array, types.intp, types.intp, _LanesType(array.dtype)), generate
+
+
+@intrinsic
+def gather(typing_context: Any, array: Any, indices: Any) -> Any:
+    """array[indices]. Every lane's index must be within the array."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        lanes = context.get_value_type(signature.return_type)(None)
+        for lane in map(_INDEX, range(WIDTH)):
+            index = builder.zext(builder.extract_element(args[1], lane), cgutils.intp_t)
+            lanes = builder.insert_element(lanes, builder.load(builder.gep(data, [index])), lane)
+        return lanes
+
+    return _LanesType(array.dtype)(array, indices), generate
+
+
+@intrinsic
+def as_bits(typing_context: Any, mask: Any) -> Any:
+    """A comparison's lanes as the low bits of a uint64."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(WIDTH)), ir.IntType(64))
+
+    return types.uint64(mask), generate
+
+
+def _reduction(combine: Any) -> Any:
+    def reduce(typing_context: Any, lanes: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            value, combine_lanes = args[0], context.get_function(combine, lanes(lanes, lanes))
+            for step in (4, 2, 1):
+                order = _NUMBERS.type([lane ^ step for lane in range(WIDTH)])
+                value = combine_lanes(builder, (value, builder.shuffle_vector(value, value, order)))
+            return builder.extract_element(value, _INDEX(0))
+
+        return lanes.dtype(lanes), generate
+
+    return intrinsic(reduce)
+
+
+total, largest = _reduction(operator.add), _reduction(max)

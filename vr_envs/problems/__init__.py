@@ -1,0 +1,1 @@
+"""What a problem must declare, and a folder for each problem."""

@@ -1,0 +1,158 @@
+"""VRCorrelation as the simulator sees it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from vr_envs.jit.decorators import BoundKernel
+from vr_envs.network.catalogue import Catalogue
+from vr_envs.network.deployment import Stream, update_gains
+from vr_envs.network.observation_layout import Axis, find_offsets
+from vr_envs.physics.motion import gauss_markov, turned_back, walk
+from vr_envs.physics.randomness import SWITCHING, WALKING
+from vr_envs.physics.viewports import head_bank
+from vr_envs.problems.base import Declared, Problem
+from vr_envs.problems.correlation import actions, kernel, observation
+from vr_envs.problems.correlation.arrays import Constants, Scratch, State
+from vr_envs.problems.correlation.config import CorrelationConfig
+from vr_envs.traces import load_traces, synthetic_traces
+
+
+class CorrelationProblem(Problem):
+    """Resource blocks for users whose viewports and tracking data are correlated."""
+
+    delay_parts = kernel.DELAY_PARTS
+    mean_infos = kernel.MEAN_INFOS
+    total_infos = kernel.TOTAL_INFOS
+    config: CorrelationConfig
+    state: State
+
+    def __init__(self, config: CorrelationConfig, num_envs: int, *extras: Any) -> None:
+        super().__init__(config, num_envs, *extras)
+        traces = config.head_traces or synthetic_traces()
+        if isinstance(traces, str):
+            traces = load_traces(traces)
+        self.state = State.allocate(config, num_envs)
+        self.world = kernel.World(
+            self.network,
+            self.outcome,
+            self.state,
+            self.rules,
+            Constants.of(config),
+            find_offsets(observation.Offsets, self.features),
+            head_bank(traces, config.viewport_width_deg, config.viewport_height_deg),
+            np.array(config.power_levels, np.float32),
+            self.network_choices(),
+        )
+        self._prepare_cells = BoundKernel(
+            observation.prepare_cells,
+            self.deployment,
+            self.network,
+            self.state,
+            self.world.constants,
+            observation.Tracking.of(config),
+            self.world.offsets,
+        )
+
+    def axis_sizes(self) -> dict[Axis, int]:
+        return super().axis_sizes() | {"block": self.config.num_downlink_blocks}
+
+    def own_features(self) -> Iterator[Declared]:
+        return observation.features(self.config)
+
+    def choices(self) -> list[int]:
+        config, levels = self.config, len(self.config.power_levels)
+        blocks = [config.max_candidates] * (config.num_downlink_blocks + config.num_uplink_blocks)
+        return blocks + ([levels] * config.num_downlink_blocks if levels > 1 else [])
+
+    def useful_choices(self, present: np.ndarray) -> np.ndarray:
+        config = self.config
+        useful = np.ones((*present.shape[:-1], sum(self.choices())), bool)
+        places = present.copy()
+        places[..., 0] = True  # an SBS with nobody in reach must still choose something
+        by_block = np.tile(places, config.num_downlink_blocks + config.num_uplink_blocks)
+        useful[..., : by_block.shape[-1]] = by_block
+        return useful
+
+    def catalogue(self) -> Catalogue:
+        config, size = self.config, len(self.choices())
+        places = min(config.catalogue_candidates, config.max_candidates)
+        blocks = config.num_downlink_blocks, config.num_uplink_blocks
+        members, table = actions.catalogue_table(places, *blocks, size)
+        return Catalogue(
+            members.copy(), self.observation_size, size, actions.catalogue_actions, table
+        )
+
+    def score_decoder(self) -> tuple[int, BoundKernel]:
+        config = self.config
+        down, up = config.num_downlink_blocks, config.num_uplink_blocks
+        held = np.zeros(config.max_candidates, np.int64)
+        rule = actions.ScoreRule(down, up, len(config.power_levels), held)
+        num_scores = 2 * config.max_candidates + len(self.choices()) - down - up
+        return num_scores, BoundKernel(actions.decode_scores, rule)
+
+    def slot_kernel(self) -> BoundKernel:
+        return BoundKernel(kernel.play_slot, self.world, Scratch.allocate(self.config))
+
+    def draw_episode(self, row: int, stream: Stream) -> None:
+        super().draw_episode(row, stream)
+        config = self.config
+        if config.walking_speed_mps:
+            headings = stream("headings").uniform(0, 2 * np.pi, config.num_users)
+            directions = np.column_stack([np.cos(headings), np.sin(headings)])
+            self.state.mean_velocities[row] = config.walking_speed_mps * directions
+            self.state.velocity_deviations[row] = stream("velocities").normal(
+                0, config.walking_spread * config.walking_speed_mps, directions.shape
+            )
+
+    def start_episode(self, rows: np.ndarray) -> None:
+        super().start_episode(rows)
+        if self.config.handover_s:
+            self.state.anchors[rows] = self.deployment.mean_gains[rows].argmax(axis=2)
+            self.state.resume_slots[rows] = 0
+
+    def start_period(self, rows: np.ndarray) -> None:
+        if self.config.content_dwell_s:
+            self._switch_contents(rows, chance=1.0)
+        else:
+            super().start_period(rows)
+
+    def move(self, rows: np.ndarray, elapsed_s: float) -> None:
+        if self.config.walking_speed_mps:
+            self._walk(rows, elapsed_s)
+        if self.config.content_dwell_s:
+            self._switch_contents(rows, -np.expm1(-elapsed_s / self.config.content_dwell_s))
+
+    def prepare(self, rows: np.ndarray) -> None:
+        super().prepare(rows)
+        self._prepare_cells.call(rows)
+
+    def _walk(self, rows: np.ndarray, elapsed_s: float) -> None:
+        """Gauss-Markov motion: each velocity wanders about the user's own mean."""
+        config, state = self.config, self.state
+        means, deviations = state.mean_velocities[rows], state.velocity_deviations[rows]
+        steps_m = (means + deviations) * elapsed_s
+        positions, blocked = walk(
+            self.deployment.user_positions[rows], steps_m, config.area_radius_m
+        )
+        if blocked.any():
+            for velocities in (means, deviations):
+                velocities[blocked] = turned_back(positions[blocked], velocities[blocked])
+        self.deployment.user_positions[rows], state.mean_velocities[rows] = positions, means
+        state.velocity_deviations[rows] = gauss_markov(
+            deviations,
+            config.walking_spread * config.walking_speed_mps,
+            elapsed_s / config.walking_memory_s,
+            self.draws(rows, WALKING, 2 * config.num_users, normal=True).reshape(means.shape),
+        )
+        update_gains(config, self.deployment, rows)
+
+    def _switch_contents(self, rows: np.ndarray, chance: float) -> None:
+        """With this chance, a user picks from its tastes the content that it will stay with."""
+        draws = self.draws(rows, SWITCHING, 2 * self.config.num_users).reshape(len(rows), -1, 2)
+        switching, users = np.nonzero(draws[..., 0] < chance)
+        cumulative = self.deployment.tastes[rows[switching], users].cumsum(axis=1)
+        picked = (cumulative[:, :-1] <= draws[switching, users, 1:]).sum(axis=1)
+        self.deployment.request_probabilities[rows[switching], users] = 0
+        self.deployment.request_probabilities[rows[switching], users, picked] = 1
