@@ -1,21 +1,19 @@
 """How this project's Numba functions are compiled, cached and called.
 
 Compiled code runs without Numba's reference counting, so it cannot allocate: callers pass every
-array in, scratch space included.
+array in, scratch space included. To debug it, set NUMBA_BOUNDSCHECK=1, which checks every index and
+the arguments of bound kernels, or NUMBA_DISABLE_JIT=1, which runs it as plain Python.
 """
 
-import hashlib
-import os
 import pkgutil
-import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
-from platformdirs import user_cache_dir
+
+from vr_envs.jit import plain
+from vr_envs.jit.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,19 +28,19 @@ _OPTIONS: dict[str, Any] = {
 
 def stage(function: Function) -> Function:
     """Compile a part of a kernel. It is inlined there, and runs as plain Python elsewhere."""
+    if _NUMBA_CONFIG.DISABLE_JIT:
+        return cast(Function, plain.interpreted(function))
+    vars(function)["is_stage"] = True  # so that fingerprints look inside it
     return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result on disk."""
+    if _NUMBA_CONFIG.DISABLE_JIT:
+        return cast(Function, plain.interpreted(function))
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    users_folder = _NUMBA_CONFIG.CACHE_DIR
-    # Numba notices edits only in a function's own file, so the folder is named by all of them.
-    version = _source_digest("vr_envs") + _source_digest(function.__module__.partition(".")[0])
-    _NUMBA_CONFIG.CACHE_DIR = os.path.join(users_folder or user_cache_dir("vr-envs"), version)
-    with suppress(RuntimeError):  # no folder is writable: each process compiles for itself
-        compiled.enable_caching()
-    _NUMBA_CONFIG.CACHE_DIR = users_folder
+    if not _NUMBA_CONFIG.DEBUGINFO_DEFAULT:  # line numbers are no part of a fingerprint
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
@@ -51,8 +49,21 @@ def bind(function: Callable[..., Any], *fixed: Any, then: tuple[Any, ...] = ()) 
 
     Nothing checks later arguments: they must have the dtypes and memory order of those in `then`.
     """
-    signature = tuple(numba.typeof(argument) for argument in (*fixed, *then))
-    return partial(cast(Any, function).compile(signature), *fixed)
+    if _NUMBA_CONFIG.DISABLE_JIT:
+        return partial(function, *fixed)
+    bound = partial(cast(Any, function).compile(_types((*fixed, *then))), *fixed)
+    return partial(_call_checked, bound, _types(then)) if _NUMBA_CONFIG.BOUNDSCHECK else bound
+
+
+def _types(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(numba.typeof(argument) for argument in arguments)
+
+
+def _call_checked(bound: Callable[..., Any], expected: tuple[Any, ...], *arguments: Any) -> Any:
+    for kind, given in zip(expected, _types(arguments), strict=True):
+        if isinstance(kind, numba.types.Array) and given.copy(readonly=not kind.mutable) != kind:
+            raise TypeError(f"a kernel bound to {kind} was given {given}")
+    return bound(*arguments)
 
 
 class BoundKernel:
@@ -73,10 +84,3 @@ class BoundKernel:
 
 def _bound_kernel(name: str, fixed: tuple[Any, ...]) -> BoundKernel:
     return BoundKernel(pkgutil.resolve_name(name), *fixed)
-
-
-@cache
-def _source_digest(package: str) -> str:
-    folders = getattr(sys.modules[package], "__path__", [])
-    sources = (file.read_bytes() for each in folders for file in sorted(Path(each).rglob("*.py")))
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]

@@ -1,18 +1,26 @@
-"""What the kernels need from LLVM that Numba does not offer; for compiled code only."""
+"""What the kernels need from LLVM that Numba does not offer; for kernels and their stages only."""
 
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
+from numba.core import cgutils, config
 from numba.np.arrayobj import populate_array
 
-intrinsic: Any = extending.intrinsic
-unsigned: Any = np.uintp  # an index of this type skips Numba's test for a negative one
-signed: Any = np.int64
+from vr_envs.jit import plain
 
+_INTERPRETED = vars(config)["DISABLE_JIT"]
 _CACHE_LINE_BYTES = 64
+
+# An unsigned index skips Numba's test for a negative one.
+unsigned: Any = int if _INTERPRETED else np.uintp
+signed: Any = int if _INTERPRETED else np.int64
+
+
+def intrinsic(definition: Any) -> Any:
+    """Numba's intrinsic; under NUMBA_DISABLE_JIT, the function of the same name in `plain`."""
+    return getattr(plain, definition.__name__) if _INTERPRETED else extending.intrinsic(definition)
 
 
 @intrinsic

@@ -1,4 +1,4 @@
-"""Eight numbers at a time, in one vector register; for compiled code only.
+"""Eight numbers at a time, in one vector register; for kernels and their stages only.
 
 A slot's loops run over five SBSs or ten users, too few for LLVM to vectorise them well, so the hot
 ones say so themselves. Arithmetic, comparisons, `min`, `max` and `math.sqrt` work lane by lane, and
@@ -15,9 +15,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from vr_envs.jit import plain
 from vr_envs.jit.intrinsics import emit_keep_rolled, intrinsic
 
-WIDTH = 8
+WIDTH = plain.WIDTH
 Lanes = Any  # in annotations
 
 _INDEX = ir.IntType(32)
@@ -175,10 +176,15 @@ def _window(context: Any, builder: Any, array: Any, args: Any) -> tuple[Any, Any
     """For (array, start, stop): a pointer to the lanes, how many are wanted, and their mask."""
     emit_keep_rolled(builder)
     assert (array.ndim, array.layout, array.dtype.bitwidth) == (1, "C", 32)
-    data = context.make_array(array)(context, builder, args[0]).data
+    view = context.make_array(array)(context, builder, args[0])
     vector = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
-    pointer = builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+    pointer = builder.bitcast(builder.gep(view.data, [args[1]]), vector.as_pointer())
     count = builder.trunc(builder.sub(args[2], args[1]), _INDEX)
+    if context.enable_boundscheck:
+        for lane in range(WIDTH):
+            with builder.if_then(builder.icmp_signed(">", count, _INDEX(lane))):
+                index = builder.add(args[1], cgutils.intp_t(lane))
+                cgutils.do_boundscheck(context, builder, index, view.nitems)
     return pointer, count, builder.icmp_signed("<", _NUMBERS, _repeat(builder, count))
 
 
@@ -220,11 +226,14 @@ def gather(typing_context: Any, array: Any, indices: Any) -> Any:
     """array[indices]. Every lane's index must be within the array."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(array)(context, builder, args[0]).data
+        view = context.make_array(array)(context, builder, args[0])
         lanes = context.get_value_type(signature.return_type)(None)
         for lane in map(_INDEX, range(WIDTH)):
             index = builder.zext(builder.extract_element(args[1], lane), cgutils.intp_t)
-            lanes = builder.insert_element(lanes, builder.load(builder.gep(data, [index])), lane)
+            if context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, index, view.nitems)
+            element = builder.load(builder.gep(view.data, [index]))
+            lanes = builder.insert_element(lanes, element, lane)
         return lanes
 
     return _LanesType(array.dtype)(array, indices), generate
@@ -240,18 +249,22 @@ def as_bits(typing_context: Any, mask: Any) -> Any:
     return types.uint64(mask), generate
 
 
-def _reduction(combine: Any) -> Any:
-    def reduce(typing_context: Any, lanes: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            value, combine_lanes = args[0], context.get_function(combine, lanes(lanes, lanes))
-            for step in (4, 2, 1):
-                order = _NUMBERS.type([lane ^ step for lane in range(WIDTH)])
-                value = combine_lanes(builder, (value, builder.shuffle_vector(value, value, order)))
-            return builder.extract_element(value, _INDEX(0))
+def _reduction(combine: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value, combine_lanes = args[0], context.get_function(combine, lanes(lanes, lanes))
+        for step in (4, 2, 1):
+            order = _NUMBERS.type([lane ^ step for lane in range(WIDTH)])
+            value = combine_lanes(builder, (value, builder.shuffle_vector(value, value, order)))
+        return builder.extract_element(value, _INDEX(0))
 
-        return lanes.dtype(lanes), generate
-
-    return intrinsic(reduce)
+    return lanes.dtype(lanes), generate
 
 
-total, largest = _reduction(operator.add), _reduction(max)
+@intrinsic
+def total(typing_context: Any, lanes: Any) -> Any:
+    return _reduction(operator.add, lanes)
+
+
+@intrinsic
+def largest(typing_context: Any, lanes: Any) -> Any:
+    return _reduction(max, lanes)

@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 
@@ -30,3 +31,15 @@ def test_lanes_gather_and_reduce():
     values = np.array([-1, 4, -2, 9], np.float32)
     indices = np.array([0, 2, 3, 1, 1, 0, 2, 3], np.uint32)
     assert _summarise(values, indices) == (20, 9, 4, 2)
+
+
+def test_a_bounds_check_covers_lanes(monkeypatch):
+    monkeypatch.setattr(numba.config, "BOUNDSCHECK", 1)
+    double, summarise = kernel(_double.py_func), kernel(_summarise.py_func)
+    nine, ten = np.zeros(9, np.float32), np.zeros(10, np.float32)
+    double(nine, nine, 9)
+    for source, target in [(nine, ten), (ten, nine)]:
+        with pytest.raises(IndexError):
+            double(source, target, 10)
+    with pytest.raises(IndexError):
+        summarise(nine, np.array([0, 9], np.uint32))
