@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -191,8 +192,10 @@ def _load_builtin(name: str) -> Any:
         return load_object(BUILTIN_AGENTS[name])
     except InputError as error:
         cause = error.__cause__
-        if isinstance(cause, ImportError) and str(cause.name).startswith(_SB3_PACKAGES):
-            raise InputError(
-                f'{name} needs the sb3 extra: in the vr-envs folder, run pip install ".[sb3]"'
-            ) from None
-        raise
+        package = str(cause.name).partition(".")[0] if isinstance(cause, ImportError) else ""
+        if package not in _SB3_PACKAGES:
+            raise
+        need = f"a newer {package} than is installed" if find_spec(package) else "the sb3 extra"
+        raise InputError(
+            f'{name} needs {need}: in the vr-envs folder, run pip install ".[sb3]"'
+        ) from None

@@ -25,7 +25,18 @@ def test_without_the_sb3_extra_the_message_gives_the_install_command(monkeypatch
             monkeypatch.delitem(sys.modules, name)
     for name in ("torch", "stable_baselines3", "sb3_contrib"):
         monkeypatch.setitem(sys.modules, name, None)
-    with pytest.raises(InputError, match=r'pip install "\.\[sb3\]"'):
+    with pytest.raises(InputError, match=r'needs the sb3 extra.*pip install "\.\[sb3\]"'):
+        find_agent("ppo")
+
+
+def test_an_sb3_that_lacks_a_name_that_we_import_is_called_old(tmp_path, monkeypatch):
+    (tmp_path / "stable_baselines3.py").write_text("")
+    (tmp_path / "new_agent.py").write_text("from stable_baselines3 import LinearSchedule")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "stable_baselines3", None)  # so that it is put back
+    del sys.modules["stable_baselines3"]
+    monkeypatch.setitem(registry.BUILTIN_AGENTS, "ppo", "new_agent:Ppo")
+    with pytest.raises(InputError, match="ppo needs a newer stable_baselines3 than is installed"):
         find_agent("ppo")
 
 
