@@ -1,43 +1,62 @@
-"""A MkDocs hook that writes tables from the code, where a page has `<!-- kind: name -->`."""
+"""Renews the manual's generated tables: `python docs/tables.py`.
+
+A page asks for one with a line of its own, and the table is written under that line:
+
+    <!-- settings: module:Class -->     every setting of a class
+    <!-- changed-settings: ENV_ID -->   those that its config adds or changes; module:Class will do
+    <!-- observations: ENV_ID -->       the features of an SBS's observation
+"""
 
 import pkgutil
 import re
-from typing import Any
+from pathlib import Path
 
-import vr_envs
-from vr_benchmarks.reporting.markup import Table, shown_value
+from vr_benchmarks.cli.listings import FEATURE_HEADER, SETTING_HEADER, feature_rows, setting_rows
+from vr_envs.config import NetworkConfig
 from vr_envs.registry import config_class
 
+Rows = list[tuple[str, ...]]
 
-def on_page_markdown(markdown: str, **_: Any) -> str:
+_END = "<!-- end of the table that docs/tables.py writes -->"
+_MARKER_AND_TABLE = re.compile(
+    rf"^(<!-- ([\w-]+): (\S+) -->)$(\n\n(\|.*\n)+\n{re.escape(_END)})?", re.MULTILINE
+)
+
+
+def renewed(page: str) -> str:
     tables = {"settings": _settings, "changed-settings": _changed, "observations": _observations}
-    marker = rf"^<!-- ({'|'.join(tables)}): (\S+) -->$"
-    return re.sub(marker, lambda found: tables[found[1]](found[2]), markdown, flags=re.MULTILINE)
+    return _MARKER_AND_TABLE.sub(
+        lambda found: f"{found[1]}\n\n{tables[found[2]](found[3])}\n{_END}", page
+    )
 
 
 def _settings(reference: str) -> str:
-    return _settings_table(pkgutil.resolve_name(reference).table())
+    return _markdown(SETTING_HEADER, setting_rows(pkgutil.resolve_name(reference).table()))
 
 
-def _changed(env_id: str) -> str:
-    """The rows that an environment adds to its parent's, or gives other defaults."""
-    model = config_class(env_id)
-    inherited = model.__mro__[1].table()  # type: ignore[attr-defined]
-    return _settings_table([row for row in model.table() if row not in inherited])
+def _changed(name: str) -> str:
+    model = pkgutil.resolve_name(name) if ":" in name else config_class(name)
+    inherited = next(base for base in model.__bases__ if issubclass(base, NetworkConfig)).table()
+    changed = (row for row in model.table() if row not in inherited)
+    return _markdown(SETTING_HEADER, setting_rows(changed))
 
 
 def _observations(env_id: str) -> str:
-    rows = [
-        [name, f"{each.slice.start}:{each.slice.stop}", " × ".join(each.axes), each.description]
-        for name, each in vr_envs.batch_env(env_id).task.features.items()
-    ]
-    return _markdown(["feature", "default slice", "one for each", "meaning"], rows)
+    return _markdown(FEATURE_HEADER, feature_rows(env_id))
 
 
-def _settings_table(settings: list[tuple[str, Any, str, str]]) -> str:
-    rows = [[name, shown_value(default), unit, text] for name, default, unit, text in settings]
-    return _markdown(["name", "default", "unit", "meaning"], rows)
+def _markdown(header: tuple[str, ...], rows: Rows) -> str:
+    """Names are set as code, so that the page's source needs no escapes in them."""
+    cells = [header, ["---"] * len(header)]
+    for name, *others in rows:
+        escaped = (re.sub(r"[|*]", r"\\\g<0>", each).replace("<", "&lt;") for each in others)
+        cells.append([f"`{name}`", *escaped])
+    return "".join(f"| {' | '.join(row)} |\n" for row in cells)
 
 
-def _markdown(header: list[str], rows: list[list[str]]) -> str:
-    return Table("", "", header, rows, label_columns=len(header)).markdown()
+if __name__ == "__main__":
+    for file in sorted(Path(__file__).parent.rglob("*.md")):
+        old = file.read_text(encoding="utf-8")
+        if (new := renewed(old)) != old:
+            file.write_text(new, encoding="utf-8", newline="\n")
+            print("renewed", file)

@@ -1,4 +1,5 @@
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -26,10 +27,26 @@ def test_a_pages_examples_run_in_order(page, tmp_path):
     run("page.py", folder=tmp_path)
 
 
-def test_the_manual_builds_strictly_with_its_tables_from_the_code(tmp_path):
+def test_the_manual_builds_strictly(tmp_path):
     run("-m", "mkdocs", "build", "--strict", "--site-dir", str(tmp_path), folder=ROOT)
-    pages = {
-        page.parent.name: page.read_text(encoding="utf-8") for page in tmp_path.rglob("index.html")
-    }
-    assert "<td" in pages["caching"].partition("uav_height_m")[0][-40:]
-    assert not any(re.search(r"<!-- [\w-]+: \S+ -->", page) for page in pages.values())
+
+
+@pytest.fixture(scope="module")
+def renewed():
+    return runpy.run_path(str(ROOT / "docs" / "tables.py"))["renewed"]
+
+
+def test_renewing_a_page_changes_its_generated_tables_and_nothing_else(renewed):
+    own_table = "\n\n| by hand |\n|---|\n"
+    markers = ["settings: vr_benchmarks.sweep:Sweep", "observations: UAVCaching-v0"]
+    page = renewed("".join(f"<!-- {marker} -->{own_table}\n" for marker in markers))
+    assert page.count(own_table) == 2
+    assert "| `seeds` |" in page
+    assert "| `present` | 0:" in page
+    assert renewed(page.replace("`seeds`", "`outdated`")) == page
+
+
+def test_an_environments_table_holds_only_what_it_changes(renewed):
+    page = renewed("<!-- changed-settings: VRCorrelationMobile-v0 -->\n")
+    assert "`walking_speed_mps`" in page
+    assert "`num_sbs`" not in page

@@ -1,9 +1,11 @@
 """The `vr-bench` command. Each verb is a module of `commands`, with a function of the same name."""
 
+import io
 import pkgutil
 import sys
 import warnings
-from importlib import import_module
+from importlib import import_module, metadata
+from typing import Annotated
 
 import typer
 
@@ -22,8 +24,25 @@ for verb in (module.name for module in pkgutil.iter_modules(commands.__path__)):
     app.command(verb)(getattr(import_module(f"{commands.__name__}.{verb}"), verb))
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print("vr-envs", metadata.version("vr-envs"))
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_verb(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     """Bad input ends in one line and status 2; a failed run or disk, in one line and status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack symbols such as ρ
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     # loky takes importing torch for a leak, and harmlessly replaces the worker between runs.
     warnings.filterwarnings("ignore", "A worker was restarted")

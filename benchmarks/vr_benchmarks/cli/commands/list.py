@@ -1,10 +1,14 @@
 """`vr-bench list`."""
 
+import ast
 import inspect
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
 
+from vr_benchmarks.cli.listings import FEATURE_HEADER, SETTING_HEADER, feature_rows, setting_rows
 from vr_envs.errors import InputError, unknown_name
 
 
@@ -14,7 +18,7 @@ def list(
         Argument(help="An environment or an agent; or envs, settings or agents for that part."),
     ] = None,
 ) -> None:
-    """Show environments, settings, agents and hyperparameters."""
+    """Show environments, settings, observations, agents and hyperparameters."""
     from vr_agents import agent_names
     from vr_envs.registry import ENVIRONMENTS
 
@@ -25,7 +29,7 @@ def list(
     elif name in parts:
         parts[name]()
     elif name in ENVIRONMENTS:
-        _settings(name)
+        _environment(name)
     elif name in agent_names() or ":" in name:
         _hyperparameters(name)
     else:
@@ -40,64 +44,71 @@ def _environments() -> None:
 
 
 def _all_settings() -> None:
-    """Those that are alike everywhere once, then each environment's own."""
+    """Each setting once, under the environments in which it is alike."""
     from vr_envs.registry import ENVIRONMENTS, config_class
 
-    tables = {env: config_class(env).table() for env in ENVIRONMENTS}
     holders: dict[Any, Any] = {}
-    for env, table in tables.items():
-        for row in table:
+    for env in ENVIRONMENTS:
+        for row in setting_rows(config_class(env).table()):
             holders.setdefault(row, []).append(env)
     groups: dict[str, Any] = {}
-    for row, envs in holders.items():
-        owners = "every environment" if len(envs) == len(tables) else " and ".join(envs)
+    for row, envs in sorted(holders.items(), key=lambda item: -len(item[1])):
+        owners = "every environment" if len(envs) == len(ENVIRONMENTS) else ", ".join(envs)
         groups.setdefault(owners, []).append(row)
     for owners, rows in groups.items():
-        _print_values(f"Settings of {owners}", rows, "")
+        _print(f"Settings of {owners}", SETTING_HEADER, rows, "")
 
 
-def _settings(env: str) -> None:
+def _environment(env: str) -> None:
     from vr_envs.registry import config_class
 
-    _print_values(
-        f"Settings of {env}", config_class(env).table(), "Change one with --set NAME=VALUE."
-    )
+    settings = setting_rows(config_class(env).table())
+    _print(f"Settings of {env}", SETTING_HEADER, settings, "Change one with --set NAME=VALUE.")
+    note = "At the default settings. `task.feature(NAME, observations)` picks one out."
+    _print("Features of an SBS's observation", FEATURE_HEADER, feature_rows(env), note)
 
 
 def _agents() -> None:
-    from vr_agents import agent_names, find_agent
+    from vr_agents import agent_names
 
-    rows = []
-    for name in agent_names():
-        try:
-            found = find_agent(name)
-        except InputError as error:
-            rows.append((name, f"Unavailable: {error}"))
-        else:
-            privileged = " (privileged)" if getattr(found, "privileged", False) else ""
-            rows.append((name, _summary(found) + privileged))
+    rows = [(name, _agent_summary(name)) for name in agent_names()]
     note = "`vr-bench list AGENT` shows its hyperparameters."
     _print("Agents", ("agent", "what it is"), rows, note)
+
+
+def _agent_summary(name: str) -> str:
+    from vr_agents.registry import BUILTIN_AGENTS, find_agent
+
+    reference = BUILTIN_AGENTS.get(name, "")
+    if reference.startswith("vr_agents.sb3.") and find_spec("stable_baselines3"):
+        return _summary_in_source(reference)
+    try:
+        found = find_agent(name)
+    except InputError as error:
+        return f"Unavailable: {error}"
+    return _summary(found) + (" (privileged)" if getattr(found, "privileged", False) else "")
+
+
+def _summary_in_source(reference: str) -> str:
+    """Importing the class would import torch, which takes longer than all the rest of the list."""
+    module, _, name = reference.partition(":")
+    spec: Any = find_spec(module)
+    nodes = ast.parse(Path(spec.origin).read_bytes()).body
+    (found,) = (node for node in nodes if isinstance(node, ast.ClassDef) and node.name == name)
+    return (ast.get_docstring(found) or "").partition("\n")[0]
 
 
 def _hyperparameters(name: str) -> None:
     from vr_agents.registry import find_agent, hyperparameter_table
 
     found = find_agent(name)
-    rows = hyperparameter_table(found)
+    rows = setting_rows(hyperparameter_table(found))
     note = f"Change one with --param {name}.NAME=VALUE." if rows else "It has no hyperparameters."
-    _print_values(f"{name}: {_summary(found)}", rows, note)
+    _print(f"{name}: {_summary(found)}", SETTING_HEADER, rows, note)
 
 
 def _summary(documented: Any) -> str:
     return (inspect.getdoc(documented) or "").partition("\n")[0]
-
-
-def _print_values(title: str, rows: Any, note: str) -> None:
-    from vr_benchmarks.reporting.markup import shown_value
-
-    shown = [(name, shown_value(default), unit, text) for name, default, unit, text in rows]
-    _print(title, ("name", "default", "unit", "meaning"), shown, note)
 
 
 def _print(title: str, header: tuple[str, ...], rows: Any, note: str) -> None:
