@@ -5,9 +5,6 @@ from __future__ import annotations
 import pkgutil
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
-import pettingzoo
-
 from vr_envs.errors import InputError
 from vr_envs.registry import ENVIRONMENTS, make_config
 
@@ -38,16 +35,3 @@ def __getattr__(name: str) -> Any:
     if name not in _ON_FIRST_USE:
         raise AttributeError(f"module 'vr_envs' has no attribute {name!r}")
     return pkgutil.resolve_name(_ON_FIRST_USE[name])
-
-
-for _env_id in ENVIRONMENTS:
-    gymnasium.register(
-        _env_id,
-        entry_point="vr_envs.views.central:CentralEnv",
-        vector_entry_point="vr_envs.views.vector:CentralVectorEnv",
-        kwargs={"env_id": _env_id},
-    )
-    pettingzoo.register(
-        "parallel", _env_id, _ON_FIRST_USE["parallel_env"], kwargs={"env_id": _env_id}
-    )
-    pettingzoo.register("aec", _env_id, _ON_FIRST_USE["aec_env"], kwargs={"env_id": _env_id})

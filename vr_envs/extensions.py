@@ -1,6 +1,7 @@
 """Rewards other than the default, and users' own features and metrics, applied after each slot."""
 
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -8,17 +9,16 @@ from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
 from vr_envs.inputs.user_code import as_function
 from vr_envs.inputs.validators import checked_result, is_function
-from vr_envs.jit.decorators import BoundKernel, kernel
-from vr_envs.network.arrays import ON_TIME, Network, Outcome
+from vr_envs.network.arrays import by_place
 from vr_envs.network.observation_layout import BOUND
 from vr_envs.problems.base import Problem
 
-# The fair reward is the slope of FLOOR × Σ log(FLOOR + success); the floor keeps it finite.
-SUCCESS_FLOOR = 0.1
 
+class Batch(SimpleNamespace):
+    """What users' functions are given: read-only arrays, each with a first axis of networks.
 
-class Batch(NamedTuple):
-    """What users' functions are given: read-only arrays, each with a first axis of networks."""
+    The problem's own (SBSs, candidates, ...) arrays of the last slot are here too, by name.
+    """
 
     config: Any
     slots: np.ndarray  # played so far
@@ -26,21 +26,26 @@ class Batch(NamedTuple):
     user_positions: np.ndarray  # (users, 2), metres
     mean_gains: np.ndarray  # (users, SBSs)
     candidates: np.ndarray  # (SBSs, candidates): whom the next action chooses among; -1 is nobody
-    user_ids: np.ndarray  # the same for the last slot, to which all those below belong
-    served: np.ndarray
-    on_time: np.ndarray
-    contents: np.ndarray
-    delays_s: np.ndarray
-    delay_parts_s: np.ndarray  # (SBSs, candidates, parts)
+    user_ids: np.ndarray  # the same for the last slot
     infos: dict[str, np.ndarray]  # each (SBSs,)
 
 
 def batch_of(problem: Problem) -> Batch:
-    sources = (problem.deployment, problem.network, problem.outcome)
-    arrays = {name: _read_only(array) for each in sources for name, array in each._asdict().items()}
-    by_name = np.moveaxis(arrays["sbs_infos"], -1, 0)
-    infos = dict(zip(problem.info_names, by_name, strict=True))
-    return Batch._make([problem.config, *(arrays[name] for name in Batch._fields[1:-1]), infos])
+    deployment, network, outcome = problem.deployment, problem.network, problem.outcome
+    arrays = by_place(outcome) | {
+        "slots": network.slots,
+        "sbs_positions": deployment.sbs_positions,
+        "user_positions": deployment.user_positions,
+        "mean_gains": deployment.mean_gains,
+        "candidates": network.candidates,
+        "user_ids": outcome.user_ids,
+    }
+    by_name = np.moveaxis(_read_only(outcome.sbs_infos), -1, 0)
+    return Batch(
+        config=problem.config,
+        infos=dict(zip(problem.info_names, by_name, strict=True)),
+        **{name: _read_only(array) for name, array in arrays.items()},
+    )
 
 
 def extra_sizes(config: NetworkConfig, probe: Problem) -> tuple[int, tuple[str, ...]]:
@@ -74,13 +79,9 @@ class Extensions:
         config = problem.config
         self._problem = problem
         self._metric_names = metric_names
-        self.observes = config.reward == "fair" or config.extra_observations is not None
+        self._problem_rewards = not (config.reward in ("own", "team") or is_function(config.reward))
+        self.observes = self._problem_rewards or config.extra_observations is not None
         self.scores = config.reward != "own" or bool(metric_names)
-        fair_users = config.num_users if config.reward == "fair" else 0
-        self.success = np.zeros((len(problem.network.slots), fair_users), np.float32)
-        self._kept = np.float32(np.exp(-1 / (config.fairness_memory_s * config.frame_rate_hz)))
-        self._reward_fairly = BoundKernel(_reward_fairly, problem.outcome, self.success)
-        self._observe_success = BoundKernel(_observe_success, problem.network, self.success)
         self._made: dict[str, Any] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -91,18 +92,17 @@ class Extensions:
         if self._metric_names:
             self._add_metrics()
         if reward == "team":
-            outcome.rewards[:] = outcome.infos[:, ON_TIME, None]
-        elif reward == "fair":
-            self._reward_fairly.call(self._kept)
-        elif is_function(reward):
-            outcome.rewards[:] = checked_result(
-                "reward", self._call("reward"), outcome.rewards.shape
-            )
+            outcome.rewards[:] = outcome.team_rewards[:, None]
+        elif reward != "own":
+            if self._problem_rewards:
+                self._problem.reward_slot()
+            else:
+                shape = outcome.rewards.shape
+                outcome.rewards[:] = checked_result("reward", self._call("reward"), shape)
+            outcome.rewards.sum(axis=1, out=outcome.team_rewards)
 
     def observe(self) -> None:
         features = self._problem.features
-        if "success" in features:
-            self._observe_success.call(features["success"].slice.start)
         if "extra" in features:
             target = self._problem.network.observations[..., features["extra"].slice]
             extra = checked_result(
@@ -130,30 +130,6 @@ class Extensions:
             self._made[name] = function, batch_of(self._problem)
         function, batch = self._made[name]
         return function(batch)
-
-
-@kernel
-def _reward_fairly(outcome: Outcome, success: np.ndarray, kept: np.float32) -> None:
-    """Proportional fairness: a frame on time earns less, the better its user has been served."""
-    num_envs, num_sbs, num_places = outcome.on_time.shape
-    for env in range(num_envs):
-        for user in range(success.shape[1]):
-            success[env, user] *= kept
-        for sbs in range(num_sbs):
-            reward = 0.0
-            for place in range(num_places):
-                if outcome.on_time[env, sbs, place]:
-                    user = outcome.user_ids[env, sbs, place]
-                    reward += SUCCESS_FLOOR / (SUCCESS_FLOOR + success[env, user])
-                    success[env, user] += 1 - kept
-            outcome.rewards[env, sbs] = reward
-
-
-@kernel
-def _observe_success(network: Network, success: np.ndarray, start: int) -> None:
-    for env, sbs, place in np.ndindex(network.candidates.shape):
-        user = network.candidates[env, sbs, place]
-        network.observations[env, sbs, start + place] = success[env, user] if user >= 0 else 0
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -3,21 +3,39 @@
 from __future__ import annotations
 
 import pkgutil
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import pettingzoo
 
 from vr_envs.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
     from vr_envs.config import NetworkConfig
 
-ENVIRONMENTS = {
-    "VRCorrelation-v0": "vr_envs.problems.correlation.config:CorrelationConfig",
-    "UAVCaching-v0": "vr_envs.problems.caching.config:CachingConfig",
-    "VRCorrelationMobile-v0": "vr_envs.problems.correlation.config:MobileCorrelationConfig",
-    "UAVCachingDynamic-v0": "vr_envs.problems.caching.config:DynamicCachingConfig",
-}
-_PATH_SETTINGS = {"sbs_positions", "user_positions", "uav_positions", "mean_gains", "head_traces"}
+ENVIRONMENTS: dict[str, str] = {}  # each id's config, as module:Class
+
+
+def register(env_id: str, config: str) -> None:
+    """Make an environment known here, to Gymnasium and to PettingZoo."""
+    ENVIRONMENTS[env_id] = config
+    views, kwargs = "vr_envs.views", {"env_id": env_id}
+    gymnasium.register(
+        env_id,
+        entry_point=f"{views}.central:CentralEnv",
+        vector_entry_point=f"{views}.vector:CentralVectorEnv",
+        kwargs=kwargs,
+    )
+    pettingzoo.register("parallel", env_id, f"{views}.multi_agent:parallel_env", kwargs=kwargs)
+    pettingzoo.register("aec", env_id, f"{views}.multi_agent:aec_env", kwargs=kwargs)
+
+
+register("VRCorrelation-v0", "vr_envs.problems.correlation.config:CorrelationConfig")
+register("UAVCaching-v0", "vr_envs.problems.caching.config:CachingConfig")
+register("VRCorrelationMobile-v0", "vr_envs.problems.correlation.config:MobileCorrelationConfig")
+register("UAVCachingDynamic-v0", "vr_envs.problems.caching.config:DynamicCachingConfig")
 
 
 def config_class(env_id: str) -> type[NetworkConfig]:
@@ -31,7 +49,7 @@ def make_config(
 ) -> NetworkConfig:
     """An environment's config: its defaults, then the scenario file, then the keywords."""
     model = config_class(env_id)
-    from_file = {} if scenario is None else read_scenario(scenario)
+    from_file = {} if scenario is None else read_scenario(scenario, model.file_settings())
     try:
         return model.checked(from_file | settings)
     except InputError as error:
@@ -40,7 +58,7 @@ def make_config(
         raise
 
 
-def read_scenario(path: str | Path) -> dict[str, Any]:
+def read_scenario(path: str | Path, file_settings: Collection[str] = ()) -> dict[str, Any]:
     """The settings in a TOML file. Paths in it are relative to the file."""
     from vr_envs.inputs.network_files import read_toml
 
@@ -52,6 +70,6 @@ def read_scenario(path: str | Path) -> dict[str, Any]:
         name = written_name.lower()
         if name in settings:
             raise InputError(f"{path}: {name} is set twice")
-        names_file = isinstance(value, str) and (name in _PATH_SETTINGS or ".py:" in value)
+        names_file = isinstance(value, str) and (name in file_settings or ".py:" in value)
         settings[name] = str(folder / Path(value).expanduser()) if names_file else value
     return settings

@@ -17,6 +17,11 @@ def setting(default: Any, description: str, unit: str = "", **limits: Any) -> An
     return Field(default, description=description, json_schema_extra={"unit": unit}, **limits)
 
 
+def file_setting(description: str, unit: str = "") -> Any:
+    """Declare an optional field that may name a file, which a scenario gives relative to itself."""
+    return Field(None, description=description, json_schema_extra={"unit": unit, "file": True})
+
+
 class Settings(BaseModel):
     """Named values that are checked once and never change."""
 
@@ -47,6 +52,11 @@ class Settings(BaseModel):
             unit = str(extra["unit"]) if isinstance(extra, dict) else ""
             rows.append((name, field.default, unit, field.description or ""))
         return rows
+
+    @classmethod
+    def file_settings(cls) -> list[str]:
+        extras = ((name, field.json_schema_extra) for name, field in cls.model_fields.items())
+        return [name for name, extra in extras if isinstance(extra, dict) and "file" in extra]
 
     def refuse_unused(self, rules: Iterable[Unused], kind: str = "setting") -> None:
         """Raise an InputError for a value, other than its default, that would have no effect."""

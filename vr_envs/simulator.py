@@ -13,8 +13,6 @@ import numpy as np
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
 from vr_envs.extensions import Extensions, extra_sizes
-from vr_envs.network import readings
-from vr_envs.network.arrays import ON_TIME
 from vr_envs.network.stages import ILLEGAL_ACTION
 from vr_envs.physics.randomness import EpisodeStreams
 from vr_envs.problems.base import Problem
@@ -47,14 +45,13 @@ class Simulator:
         self.config: Any = config
         self.num_envs = int(num_envs)
         self.task = Task(empty)
-        self.problem: Problem = problem_class(config, self.num_envs, *extras)
+        self.problem: Any = problem_class(config, self.num_envs, *extras)
         self.deployment, self.outcome = self.problem.deployment, self.problem.outcome
         self.candidates, self.slots = self.problem.network.candidates, self.problem.network.slots
         self.truncated = np.zeros(num_envs, bool)
         self.new_period = np.zeros(num_envs, bool)
         self.deployment_changed = np.zeros(num_envs, bool)
         self.had_event = False  # whether any of those flags may be set
-        self.counts_users = config.reward in ("own", "team")  # so rewards need no summing
         self.last_actions: np.ndarray | None = None  # in native form, for pictures
         self.before_step: Callable[[Simulator], None] | None = None
         self.after_step: Callable[[Simulator], None] | None = None
@@ -86,13 +83,13 @@ class Simulator:
         if not self._ready and len(rows) < self.num_envs:
             raise InputError("reset every network once before resetting only some")
         self._ready = False
-        for row, seed in zip(rows.tolist(), seeds, strict=True):
-            self._draw_episode(row, seed)
         chosen = slice(None) if len(rows) == self.num_envs else rows  # a slice is quicker
         flags = (self.truncated, self.new_period, self.deployment_changed)
-        for array in (self.slots, *flags, *self.outcome, self._extensions.success):
-            array[chosen] = 0
-        self.outcome.contents[chosen] = -1
+        for array in (self.slots, *flags, *self.outcome, *self.problem.state):
+            if array.size:
+                array[chosen] = 0
+        for row, seed in zip(rows.tolist(), seeds, strict=True):
+            self._draw_episode(row, seed)
         self.problem.start_episode(rows)
         self.problem.start_period(rows)
         self._prepare(rows)
@@ -135,22 +132,17 @@ class Simulator:
             self._extensions.observe()
         return self._observations.copy()
 
-    def team_rewards(self) -> np.ndarray:
-        """Each network's reward for the last slot: the sum of what its SBSs earned themselves."""
-        if self.counts_users:
-            return self.outcome.infos[:, ON_TIME]
-        return self.outcome.rewards.sum(axis=1)
-
     def action_masks(self) -> np.ndarray:
         return self.task.action_masks(self._observations)
 
     def state(self) -> np.ndarray:
-        """For a critic: every observation, every link's mean SNR and every user's tastes."""
-        return readings.state(self.problem)
+        """For a critic: every observation, every link's mean SNR, and what the problem adds."""
+        parts = self.problem.critic_parts()
+        return np.concatenate([part.reshape(self.num_envs, -1) for part in parts], axis=1)
 
     def users(self) -> dict[str, np.ndarray]:
         """The last slot by user: (networks, users) arrays."""
-        return readings.by_user(self.outcome, self.config.num_users, self.task.delay_parts)
+        return self.problem.users(self.outcome)
 
     def fork(self, num_envs: int, seed: int, row: int = 0) -> "Simulator":
         """Copies of one network as it is now, in which nothing moves and no episode ends.
@@ -160,13 +152,13 @@ class Simulator:
         copies = Simulator(self.config, num_envs)
         for target, source in zip(copies.problem.arrays(), self.problem.arrays(), strict=True):
             target[:] = source[row]
-        copies._extensions.success[:] = self._extensions.success[row]
         copies.outcome.user_ids[:] = copies.candidates
         network = copies.problem.network
         network.keys[:] = np.random.default_rng(seed).integers(
             2**64, size=num_envs, dtype=np.uint64
         )
         network.event_slots[:] = _NEVER
+        copies.problem.redraw_future()
         copies._ready = True
         return copies
 
@@ -206,7 +198,7 @@ class Simulator:
         slots = self.slots[rows]
         moved = rows[slots % config.refresh_slots == 0] if config.moving else rows[:0]
         if len(moved):
-            self.problem.move(moved, config.refresh_slots / config.frame_rate_hz)
+            self.problem.move(moved, config.refresh_slots / config.slots_per_second)
         renewed = rows[slots % config.slots_per_period == 0]
         if len(renewed):
             self.new_period[renewed] = True

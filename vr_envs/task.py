@@ -1,6 +1,7 @@
 """What an agent may know of a problem before it acts, and how its actions become native ones."""
 
 from functools import cached_property
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,8 @@ class Task:
         self.num_sbs: int = self.config.num_sbs
         self.features = empty_problem.features
         self.info_names = empty_problem.info_names
-        self.delay_parts = empty_problem.delay_parts
+        self.scoring = empty_problem.scoring()
+        self.delay_parts = self.scoring.delays.parts if self.scoring.delays else ()
         self.observation_space = spaces.Box(-BOUND, BOUND, (empty_problem.observation_size,))
         self.native_action_space = spaces.MultiDiscrete(empty_problem.choices())
         self.action_space: Any = self.native_action_space
@@ -39,8 +41,7 @@ class Task:
 
     @cached_property
     def state_space(self) -> spaces.Box:
-        per_user = self.num_sbs + self.config.num_contents
-        size = self.num_sbs * self._problem.observation_size + self.config.num_users * per_user
+        size = sum(prod(part.shape[1:]) for part in self._problem.critic_parts())
         return spaces.Box(-BOUND, BOUND, (size,))
 
     @cached_property
@@ -87,7 +88,13 @@ class Task:
             raise InputError("scores should be numbers from -1 to 1")
         rows = np.ascontiguousarray(scores, np.float32).reshape(-1, scores.shape[-1])
         native = np.empty((len(rows), len(self.native_action_space.nvec)), np.int64)
-        self._score_decoder[1].call(rows, observations.reshape(len(rows), -1), native)
+        shape = (*scores.shape[:-1], self._problem.observation_size)
+        if rows.shape[1] != self._score_decoder[0] or np.shape(observations) != shape:
+            raise InputError(
+                f"each {self._score_decoder[0]} scores need an observation of {shape[-1]} values"
+            )
+        seen = np.ascontiguousarray(observations, np.float32).reshape(len(rows), -1)
+        self._score_decoder[1].call(rows, seen, native)
         return native.reshape(*scores.shape[:-1], -1)
 
 

@@ -21,7 +21,7 @@ class Network:
         self.slot = int(simulator.slots[row])
         self.sbs_positions = simulator.deployment.sbs_positions[row].copy()
         self.user_positions = simulator.deployment.user_positions[row].copy()
-        self.requests = simulator.deployment.request_probabilities[row].astype(float)
+        self.requests = simulator.problem.requests.probabilities[row].astype(float)
         distances = np.linalg.norm(self.user_positions[:, None] - self.sbs_positions, axis=2)
         self.gains = np.maximum(distances, config.min_distance_m) ** -config.path_loss_exponent
         self.candidates = []

@@ -57,7 +57,7 @@ def test_the_team_reward_gives_each_sbs_the_sum_and_one_controller_no_more():
     simulator = started(A, 3, reward="team")
     simulator.step(everywhere(simulator, 0))
     assert (simulator.outcome.rewards == info(simulator, "on_time")[:, None]).all()
-    np.testing.assert_array_equal(simulator.team_rewards(), info(simulator, "on_time"))
+    np.testing.assert_array_equal(simulator.outcome.team_rewards, info(simulator, "on_time"))
 
 
 def test_the_fair_reward_prefers_taking_turns_and_shows_each_users_success():
@@ -67,7 +67,7 @@ def test_the_fair_reward_prefers_taking_turns_and_shows_each_users_success():
         )
         for slot in range(1000):
             seen = simulator.step(everywhere(simulator, slot % turns))
-        return simulator.team_rewards()[0], simulator.task.feature(seen, "success")[0, 0, :2]
+        return simulator.outcome.team_rewards[0], simulator.task.feature(seen, "success")[0, 0, :2]
 
     (favouring, favoured), (sharing, shared) = play(1), play(2)
     assert favouring == pytest.approx(0.1 / 1.1, rel=0.02)

@@ -28,7 +28,7 @@ def test_the_cache_catalogue_stores_what_its_users_ask_for_most(places, kind, co
     catalogue = simulator.task.catalogue
     action = catalogue.actions(entry(catalogue, *places), simulator.observe()[0, 0])
     users = simulator.candidates[0, 0, list(places)]
-    demand = simulator.deployment.request_probabilities[0, users].sum(axis=0)
+    demand = simulator.problem.requests.probabilities[0, users].sum(axis=0)
     assert tuple(np.flatnonzero(action[:8])) == places
     assert set(np.flatnonzero(action[8:] == kind)) == set(np.argsort(-demand)[:count])
     assert np.count_nonzero(action[8:]) == count

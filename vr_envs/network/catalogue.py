@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vr_envs.errors import InputError
-from vr_envs.jit.decorators import BoundKernel
+from vr_envs.jit.decorators import BoundKernel, kernel
 
 
 def subsets_of_strongest(num_places: int, largest: int) -> np.ndarray:
@@ -18,10 +18,11 @@ def subsets_of_strongest(num_places: int, largest: int) -> np.ndarray:
 
 
 class Catalogue:
-    """A fixed number of entries, each a subset of an SBS's strongest candidates.
+    """A fixed number of entries, which the problem's `rule` turns into actions.
 
-    `members[entry, place]` says whom an entry serves. The problem's `rule` completes the action
-    from the SBS's observation.
+    The rule is a kernel of (its tables, entries, observations, actions out), which returns whether
+    every entry was in range. `members[entry, place]` marks the places that an entry needs
+    occupied, and has no columns where none does.
     """
 
     def __init__(
@@ -36,6 +37,13 @@ class Catalogue:
         self._observation_size = observation_size
         self._action_size = action_size
         self._rule = BoundKernel(rule, rule_tables)
+
+    @classmethod
+    def of_actions(cls, actions: Any, observation_size: int) -> "Catalogue":
+        """Entries that are fixed native actions, whatever is observed."""
+        table = np.array(actions, np.int64, order="C")
+        members = np.zeros((len(table), 0), bool)
+        return cls(members, observation_size, table.shape[1], _look_up, table)
 
     def __len__(self) -> int:
         return len(self.members)
@@ -59,3 +67,15 @@ class Catalogue:
         shape = np.broadcast_shapes(indices.shape, observations.shape[:-1])
         size = self._observation_size
         return np.broadcast_to(indices, shape), np.broadcast_to(observations, (*shape, size))
+
+
+@kernel
+def _look_up(
+    table: np.ndarray, entries: np.ndarray, observations: np.ndarray, actions: np.ndarray
+) -> bool:
+    for row in range(len(entries)):
+        if not 0 <= entries[row] < len(table):
+            return False
+        for part in range(table.shape[1]):
+            actions[row, part] = table[entries[row], part]
+    return True

@@ -1,6 +1,6 @@
-"""All that changes slowly in a network: positions, mean gains and tastes.
+"""All that changes slowly in a network: positions and mean gains.
 
-Users' layouts, path loss and request models plug in here, and never touch a kernel.
+Users' layouts and path loss plug in here, and never touch a kernel.
 """
 
 from collections.abc import Callable
@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vr_envs.config import NetworkConfig
+from vr_envs.errors import InputError
 from vr_envs.inputs import validators
 from vr_envs.inputs.user_code import as_function
 from vr_envs.physics.layouts import LAYOUTS
-from vr_envs.physics.propagation import STANDARD_LOSSES, distances_m, mean_gains
-from vr_envs.physics.requests import zipf_dirichlet
+from vr_envs.physics.propagation import STANDARD_LOSSES, distances_m, from_db
 
 Stream = Callable[[str], np.random.Generator]  # one episode's generator for a purpose
 
@@ -25,8 +25,6 @@ class Deployment(NamedTuple):
     user_positions: np.ndarray  # (users, 2), metres
     link_draws: np.ndarray  # (users, SBSs, 2): sight and shadow, where the path loss is random
     mean_gains: np.ndarray  # (users, SBSs), linear
-    tastes: np.ndarray  # (users, contents): the period's request distributions
-    request_probabilities: np.ndarray  # the tastes, after any drift or dwelling
 
 
 def allocate_deployment(config: NetworkConfig, num_envs: int) -> Deployment:
@@ -37,10 +35,6 @@ def allocate_deployment(config: NetworkConfig, num_envs: int) -> Deployment:
         user_positions=np.zeros((num_envs, config.num_users, 2)),
         link_draws=np.zeros((num_envs, *(links if random_links else (0, 0)), 2)),
         mean_gains=np.zeros((num_envs, *links), np.float32),
-        tastes=np.zeros((num_envs, config.num_users, config.num_contents), np.float32),
-        request_probabilities=np.zeros(
-            (num_envs, config.num_users, config.num_contents), np.float32
-        ),
     )
 
 
@@ -58,22 +52,32 @@ def draw_places(config: NetworkConfig, deployment: Deployment, row: int, stream:
         deployment.link_draws[row, ..., 1] = stream("shadow").standard_normal(links)
 
 
-def draw_tastes(config: NetworkConfig, rng: np.random.Generator) -> Any:
-    shape = (config.num_users, config.num_contents)
-    if config.request_model == "zipf":
-        return zipf_dirichlet(*shape, rng, config.zipf_exponent, config.taste_concentration)
-    if isinstance(config.request_model, tuple):
-        return config.request_model
-    tastes = as_function(config.request_model)(*shape, rng)
-    return validators.probabilities(validators.checked_result("request_model", tastes, shape))
-
-
 def update_gains(config: NetworkConfig, deployment: Deployment, rows: np.ndarray) -> None:
     if config.mean_gains is not None:
         deployment.mean_gains[rows] = config.mean_gains
         return
     distance_m = distances_m(deployment.user_positions[rows], deployment.sbs_positions[rows])
     deployment.mean_gains[rows] = mean_gains(config, distance_m, deployment.link_draws[rows])
+
+
+def mean_gains(config: NetworkConfig, distance_m: np.ndarray, link_draws: np.ndarray) -> np.ndarray:
+    """Linear power gains. `link_draws[..., 0]` is uniform (sight), `[..., 1]` normal (shadow)."""
+    if config.path_loss == "power-law":
+        nearest_m = np.maximum(distance_m, config.min_distance_m)
+        gains = np.exp(np.log(nearest_m) * -config.path_loss_exponent)
+    elif config.path_loss in STANDARD_LOSSES:
+        loss_db = STANDARD_LOSSES[config.path_loss]
+        sight, shadow = link_draws[..., 0], link_draws[..., 1]
+        gains = from_db(-loss_db(distance_m, config.carrier_hz, sight, shadow))
+    else:
+        returned = as_function(config.path_loss)(distance_m)
+        own_loss_db = validators.checked_result("path_loss", returned, distance_m.shape)
+        if own_loss_db.min() < 0 or own_loss_db.max() <= 1:
+            raise InputError("path_loss should return losses in dB, such as 80, and not gains")
+        gains = from_db(-own_loss_db)
+    if config.shadowing_db:
+        gains = gains * from_db(config.shadowing_db * link_draws[..., 1])
+    return gains
 
 
 def _lay_out(name: str, layout: Any, count: int, radius_m: float, stream: Stream) -> np.ndarray:

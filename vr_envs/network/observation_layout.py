@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from numpy import float32
 
@@ -13,7 +13,8 @@ BOUND = 5.0  # every feature lies within ±BOUND
 DB_PER_UNIT = 30.0
 METRES_PER_UNIT = 500.0
 
-Axis = Literal["candidate", "content", "block", "extra"]
+Declared = tuple[str, tuple[str, ...], str]  # a feature's name, its axes and its description
+CANDIDATE = ("candidate",)
 
 
 class Feature(NamedTuple):
@@ -21,13 +22,11 @@ class Feature(NamedTuple):
 
     slice: slice
     shape: tuple[int, ...]
-    axes: tuple[Axis, ...]
+    axes: tuple[str, ...]
     description: str
 
 
-def lay_out(
-    declared: Iterable[tuple[str, tuple[Axis, ...], str]], sizes: dict[Axis, int]
-) -> dict[str, Feature]:
+def lay_out(declared: Iterable[Declared], sizes: dict[str, int]) -> dict[str, Feature]:
     """Place (name, axes, description) entries end to end."""
     features, start = {}, 0
     for name, axes, description in declared:

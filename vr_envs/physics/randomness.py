@@ -41,8 +41,13 @@ def _split_mix(value: uint64) -> uint64:
 
 @stage
 def stream_key(episode_key: uint64, purpose: int, time: int) -> uint64:
-    """The key of all draws for one purpose at one time."""
-    return _split_mix(episode_key + (uint64(time) * uint64(16) + uint64(purpose)) * _GOLDEN_64)
+    """The key of all draws for one purpose at one time.
+
+    Sixteen purposes share a counter. Each further sixteen have their own, which starts far away.
+    """
+    start = episode_key + _split_mix(uint64(purpose) >> uint64(4))
+    count = uint64(time) * uint64(16) + (uint64(purpose) & uint64(15))
+    return _split_mix(start + count * _GOLDEN_64)
 
 
 @stage

@@ -1,37 +1,34 @@
 """What a problem gives the simulator: its arrays, its kernel, and how its deployment changes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 
-from vr_envs.config import NetworkConfig
-from vr_envs.jit.decorators import BoundKernel
-from vr_envs.network import candidates
-from vr_envs.network.arrays import Rules, allocate_network, allocate_outcome
+from vr_envs.jit.decorators import BoundKernel, kernel
+from vr_envs.network import readings, shared_features
+from vr_envs.network.arrays import Outcome, allocate_network, allocate_outcome
+from vr_envs.network.candidates import choose_strongest
 from vr_envs.network.catalogue import Catalogue
-from vr_envs.network.deployment import (
-    Stream,
-    allocate_deployment,
-    draw_places,
-    draw_tastes,
-    update_gains,
-)
-from vr_envs.network.observation_layout import Axis, find_offsets, lay_out
+from vr_envs.network.deployment import Stream, allocate_deployment, draw_places, update_gains
+from vr_envs.network.observation_layout import Declared, find_offsets, lay_out
+from vr_envs.network.picture import Picture, plain_picture
+from vr_envs.network.scoring import Scoring
 from vr_envs.physics.randomness import batch_draws
-
-Declared = tuple[str, tuple[Axis, ...], str]
 
 
 class Problem(ABC):
-    """A batch of networks of one kind. Methods that take `rows` work on all of those at once."""
+    """A batch of networks of one kind. Methods that take `rows` work on all of those at once.
 
-    delay_parts: ClassVar[tuple[str, ...]]
-    mean_infos: ClassVar[tuple[str, ...]]  # over the served users
-    total_infos: ClassVar[tuple[str, ...]]
+    An episode begins with `state` and `outcome` zeroed, and then `draw_episode`, `draw_period`,
+    `start_episode`, `start_period` and `prepare`. A refresh is `move` or a new period, and then
+    `prepare`. It leaves `state` alone, and writes anew every feature but the `lasting_features`.
+    """
 
-    state: Any  # a named tuple of the problem's own arrays, a row for each network
+    lasting_features: ClassVar[tuple[str, ...]] = ()
+
+    state: Any = ()  # a named tuple of the problem's own arrays, a row for each network
 
     def __init__(
         self,
@@ -41,75 +38,73 @@ class Problem(ABC):
         extra_infos: tuple[str, ...] = (),
     ) -> None:
         self.config = config
-        means = (*(f"{part}_delay_s" for part in self.delay_parts), *self.mean_infos)
-        self.info_names = ("on_time", "served", *means, *self.total_infos, *extra_infos)
-        sizes = self.axis_sizes()
-        sizes["extra"] = num_extra_features
-        declared = [*candidates.FEATURES, *self.own_features(), *_optional_features(config)]
-        self.features = lay_out(declared, sizes)
+        self.info_names = (self.scoring().name, *self.other_infos(), *extra_infos)
+        declared = [*self.declare_features()]
+        if config.extra_observations is not None:
+            declared.append(("extra", ("extra",), "What extra_observations returns"))
+        self.features = lay_out(declared, self.axis_sizes() | {"extra": num_extra_features})
         self.observation_size = max(feature.slice.stop for feature in self.features.values())
 
         self.deployment = allocate_deployment(config, num_envs)
         self.network = allocate_network(config, self.deployment.mean_gains, self.observation_size)
-        places = (num_envs, config.num_sbs, config.max_candidates)
-        self.outcome = allocate_outcome(places, len(self.info_names), len(self.delay_parts))
-        served_at = self.features["served"].slice.start
-        self.rules = Rules(np.float32(config.deadline_s), len(means), served_at)
-        self._prepare_networks = BoundKernel(
-            candidates.prepare_networks,
+        self.outcome = self.extend_outcome(allocate_outcome(self.network, len(self.info_names)))
+        lasting = (each for name, each in self.features.items() if name in self.lasting_features)
+        self._choose_strongest = BoundKernel(
+            choose_strongest, self.deployment, self.network, self.reach_m()
+        )
+        self._renew_observations = BoundKernel(
+            shared_features.renew_observations,
             self.deployment,
             self.network,
-            self.outcome,
-            candidates.Radio.of(config),
-            find_offsets(candidates.Offsets, self.features),
+            self.outcome.user_ids,
+            shared_features.Lasting.of(lasting, self.observation_size),
+            config.sbs_snr,
+            find_offsets(shared_features.Offsets, self.features),
         )
+
+    # What it is
+
+    @abstractmethod
+    def scoring(self) -> Scoring: ...
+
+    def other_infos(self) -> Iterable[str]:
+        """The names of the infos that follow the score."""
+        return ()
+
+    @abstractmethod
+    def extend_outcome(self, shared: Outcome) -> Any:
+        """Its own named tuple: these arrays, then its (networks, SBSs, candidates, ...) ones."""
+
+    @abstractmethod
+    def declare_features(self) -> Iterable[Declared]:
+        """An SBS's whole observation in order, `shared_features.FEATURES` included."""
+
+    def axis_sizes(self) -> dict[str, int]:
+        return {"candidate": self.config.max_candidates}
 
     def arrays(self) -> Iterator[np.ndarray]:
         """Every array that has a row for each network."""
         for group in (self.deployment, self.network, self.outcome, self.state):
             yield from group
 
-    def axis_sizes(self) -> dict[Axis, int]:
-        return {"candidate": self.config.max_candidates, "content": self.config.num_contents}
-
-    def draw_episode(self, row: int, stream: Stream) -> None:
-        draw_places(self.config, self.deployment, row, stream)
-
-    def draw_period(self, row: int, rng: np.random.Generator) -> None:
-        self.deployment.tastes[row] = draw_tastes(self.config, rng)
-
-    def start_episode(self, rows: np.ndarray) -> None:
-        update_gains(self.config, self.deployment, rows)
-
-    def start_period(self, rows: np.ndarray) -> None:
-        self.deployment.request_probabilities[rows] = self.deployment.tastes[rows]
-
-    def prepare(self, rows: np.ndarray) -> None:
-        """Make all that the kernel reads, and the observations, follow the deployment."""
-        self._prepare_networks.call(rows)
-
-    @abstractmethod
-    def move(self, rows: np.ndarray, elapsed_s: float) -> None:
-        """Advance whatever moves."""
-
-    @abstractmethod
-    def own_features(self) -> Iterator[Declared]:
-        """(name, axes, description) of each feature beyond the shared ones."""
+    # Its actions
 
     @abstractmethod
     def choices(self) -> list[int]:
         """How many values each part of an SBS's native action has."""
 
-    @abstractmethod
     def useful_choices(self, present: np.ndarray) -> np.ndarray:
         """Occupied places (..., candidates) -> a mask (..., sum of choices)."""
+        return np.ones((*present.shape[:-1], sum(self.choices())), bool)
 
     @abstractmethod
     def catalogue(self) -> Catalogue: ...
 
-    @abstractmethod
     def score_decoder(self) -> tuple[int, BoundKernel]:
         """An SBS's number of scores, and a kernel of (scores, observations, actions) in rows."""
+        return len(self.choices()), BoundKernel(_bin_scores, np.array(self.choices()))
+
+    # Its slots
 
     @abstractmethod
     def slot_kernel(self) -> BoundKernel:
@@ -117,6 +112,63 @@ class Problem(ABC):
 
         It returns how many rows reached their event slot, or ILLEGAL_ACTION with nothing changed.
         """
+
+    def reward_slot(self) -> None:
+        """Write the last slot's rewards, under a `reward` that only this problem's config names."""
+        raise NotImplementedError
+
+    # Its episodes and refreshes
+
+    def draw_episode(self, row: int, stream: Stream) -> None:
+        draw_places(self.config, self.deployment, row, stream)
+
+    def draw_period(self, row: int, rng: np.random.Generator) -> None:  # noqa: B027
+        """Draw whatever lasts for one period."""
+
+    def start_episode(self, rows: np.ndarray) -> None:
+        update_gains(self.config, self.deployment, rows)
+
+    def start_period(self, rows: np.ndarray) -> None:  # noqa: B027
+        """Put the period's draws into effect."""
+
+    def move(self, rows: np.ndarray, elapsed_s: float) -> None:
+        """Advance whatever moves. Called only where the config is `moving`."""
+        raise NotImplementedError
+
+    def redraw_future(self) -> None:  # noqa: B027
+        """In a fork, whose keys are new: replace whatever was drawn ahead of its time."""
+
+    def prepare(self, rows: np.ndarray) -> None:
+        """Make all that the kernel reads, and the observations, follow the deployment."""
+        self.choose_candidates(rows)
+        self._renew_observations.call(rows)
+        self.describe(rows)
+
+    def reach_m(self) -> float:
+        """The farthest that one of the strongest candidates may be from its SBS."""
+        return np.inf
+
+    def choose_candidates(self, rows: np.ndarray) -> None:
+        """Fill the network's `candidates` and `occupied`; by default, strongest first."""
+        self._choose_strongest.call(rows)
+
+    @abstractmethod
+    def describe(self, rows: np.ndarray) -> None:
+        """Write its own features, which are 0 unless they last, for the present candidates."""
+
+    # What it shows
+
+    def users(self, outcome: Any) -> dict[str, np.ndarray]:
+        """A slot by user: (networks, users) arrays."""
+        return readings.sums_by_user(outcome, self.config.num_users)
+
+    def critic_parts(self) -> list[np.ndarray]:
+        """What a critic is told: arrays with a row for each network, scaled as features are."""
+        return [self.network.observations, readings.link_snrs(self.network, self.config.sbs_snr)]
+
+    def picture(self, row: int, actions: np.ndarray | None) -> Picture:
+        """One network's last slot, in which its SBSs took these native actions, if any."""
+        return plain_picture(self.config.num_users)
 
     def draws(self, rows: np.ndarray, purpose: int, count: int, normal: bool = False) -> np.ndarray:
         """(rows, count) uniform or normal draws that belong to these networks' present slots."""
@@ -127,8 +179,11 @@ class Problem(ABC):
         return np.tile(self.choices(), self.config.num_sbs)
 
 
-def _optional_features(config: NetworkConfig) -> Iterator[Declared]:
-    if config.reward == "fair":
-        yield "success", ("candidate",), "The user's running share of frames on time"
-    if config.extra_observations is not None:
-        yield "extra", ("extra",), "What extra_observations returns"
+@kernel
+def _bin_scores(
+    choices: np.ndarray, scores: np.ndarray, observations: np.ndarray, actions: np.ndarray
+) -> None:
+    """Each part's values share the range from -1 to 1 equally."""
+    for row, part in np.ndindex(actions.shape):
+        value = int((scores[row, part] + 1) / 2 * choices[part])
+        actions[row, part] = min(value, choices[part] - 1)

@@ -1,5 +1,3 @@
-"""Pictures of a network: a map, the running score, and the blocks or caches in use."""
+"""Pictures of a network: a map, the running score, and whatever its problem adds."""
 
-from vr_envs.rendering.renderer import Renderer
-
-__all__ = ["Renderer"]
+FRAMES_PER_SECOND = 20

@@ -2,16 +2,16 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
+from vr_envs.network.picture import INK, PAPER, Mark
+
 Point = tuple[float, float] | np.ndarray
 
 OVERSAMPLING = 2  # Pillow draws shapes with hard edges, so frames are drawn large and shrunk
-INK, GREY, FAINT, PAPER = "#1a1a1a", "#6b6b6b", "#e4e4e4", "#ffffff"
 
 
 def _polygon(corners: int, turn_deg: float, *radii: float) -> np.ndarray:
@@ -29,14 +29,6 @@ _SHAPES = {
     "cross": _polygon(8, 45, 1.6, 0.55),
     "hexagon": _polygon(6, 30, 1.15),
 }
-
-
-class Mark(NamedTuple):
-    """A shape and a colour. Either alone tells one kind of mark from the others."""
-
-    shape: str
-    fill: str
-    outline: str = INK
 
 
 class Canvas:

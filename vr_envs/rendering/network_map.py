@@ -1,13 +1,14 @@
-"""The map: SBSs, users, UAVs and the links between them."""
+"""The map: SBSs, users, any other stations, and the links between them."""
 
 import numpy as np
 
 from vr_envs.config import NetworkConfig
-from vr_envs.rendering.canvas import FAINT, GREY, INK, PAPER, Canvas
-from vr_envs.rendering.scene import NOT_SERVED, SBS, UAV, Scene
+from vr_envs.network.picture import FAINT, GREY, INK, PAPER, Mark, Picture
+from vr_envs.rendering.canvas import Canvas
 
 SIZE, MARGIN = 560, 26
 MAX_LABELLED_USERS = 60
+SBS = Mark("square", INK)
 
 
 class NetworkMap:
@@ -20,13 +21,15 @@ class NetworkMap:
         if self._has_disc:
             self._bounds_m = config.area_radius_m * np.array([[-1.0, -1.0], [1.0, 1.0]])
 
-    def draw(self, canvas: Canvas, scene: Scene) -> None:
-        places = (scene.sbs_positions, scene.user_positions, scene.uav_positions)
+    def draw(
+        self, canvas: Canvas, picture: Picture, sbs_m: np.ndarray, users_m: np.ndarray
+    ) -> None:
+        places = (sbs_m, users_m, picture.stations.positions if picture.stations else sbs_m[:0])
         points_m = np.concatenate((self._bounds_m, *places))
         self._bounds_m = np.array([points_m.min(axis=0), points_m.max(axis=0)])
         span_m = max(np.ptp(self._bounds_m, axis=0).max(), 1.0)
         per_metre = (SIZE - 2 * MARGIN) / span_m
-        origin, sbs, users, uavs = (
+        origin, sbs, users, others = (
             SIZE / 2 + (each - self._bounds_m.mean(axis=0)) * (per_metre, -per_metre)
             for each in (np.zeros(2), *places)
         )
@@ -36,7 +39,7 @@ class NetworkMap:
             canvas.text((12, SIZE - 16), "Gains were given without positions: these are arbitrary")
         else:
             _draw_scale(canvas, span_m, per_metre)
-        _draw_network(canvas, scene, sbs, users, uavs)
+        _draw_network(canvas, picture, sbs, users, others)
 
 
 def _draw_scale(canvas: Canvas, span_m: float, per_metre: float) -> None:
@@ -47,26 +50,29 @@ def _draw_scale(canvas: Canvas, span_m: float, per_metre: float) -> None:
 
 
 def _draw_network(
-    canvas: Canvas, scene: Scene, sbs: np.ndarray, users: np.ndarray, uavs: np.ndarray
+    canvas: Canvas, picture: Picture, sbs: np.ndarray, users: np.ndarray, others: np.ndarray
 ) -> None:
     is_sparse = len(users) <= MAX_LABELLED_USERS
     radius = 6 if is_sparse else max(2.5, 50 / np.sqrt(len(users)))
-    served = np.flatnonzero(scene.serving_sbs >= 0)
-    for user in np.flatnonzero(scene.serving_sbs < 0):
-        canvas.mark(users[user], NOT_SERVED, 0.7 * radius)
-    for uav, fed_sbs in scene.feeds:
-        canvas.dashes(uavs[uav], sbs[fed_sbs], GREY)
+    served = np.flatnonzero(picture.serving_sbs >= 0)
+    for user in np.flatnonzero(picture.serving_sbs < 0):
+        canvas.mark(users[user], picture.user_marks[user], 0.7 * radius)
+    numbered = [(sbs, SBS, PAPER)]
+    if picture.stations:
+        numbered.insert(0, (others, picture.stations.mark, INK))
+        for station, linked_sbs in picture.stations.links:
+            canvas.dashes(others[station], sbs[linked_sbs], GREY)
     for user in served:
-        link = [sbs[scene.serving_sbs[user]], users[user]]
-        canvas.line(link, scene.user_marks[user].fill, 2 if is_sparse else 1)
-    for stations, mark, ink in ((uavs, UAV, INK), (sbs, SBS, PAPER)):
+        link = [sbs[picture.serving_sbs[user]], users[user]]
+        canvas.line(link, picture.user_marks[user].fill, 2 if is_sparse else 1)
+    for stations, mark, ink in numbered:
         for number, station in enumerate(stations):
             canvas.mark(station, mark, 8 if len(stations) <= 30 else 3.5)
             if len(stations) <= 30:
                 canvas.text(station, str(number), 11, ink, "mm")
     for user in served:
-        canvas.mark(users[user], scene.user_marks[user], radius)
+        canvas.mark(users[user], picture.user_marks[user], radius)
         if is_sparse:
-            away = users[user] - sbs[scene.serving_sbs[user]]
+            away = users[user] - sbs[picture.serving_sbs[user]]
             label_at = users[user] + 16 * away / max(np.hypot(*away), 1e-9)
             canvas.text(label_at, str(user), 10, INK, "mm")

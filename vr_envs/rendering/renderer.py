@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vr_envs.network.arrays import ON_TIME
-from vr_envs.rendering.canvas import GREY, Canvas
+from vr_envs.network.arrays import SCORE
+from vr_envs.network.picture import GREY
+from vr_envs.rendering import FRAMES_PER_SECOND
+from vr_envs.rendering.canvas import Canvas
+from vr_envs.rendering.grid import draw_grid
 from vr_envs.rendering.network_map import NetworkMap
 from vr_envs.rendering.panel import LEFT, RunningScore, draw_legend
-from vr_envs.rendering.resources import draw_grid, read_grid
-from vr_envs.rendering.scene import read_scene
 from vr_envs.simulator import Simulator
-from vr_envs.views.base import METADATA
 
 if TYPE_CHECKING:
     from vr_envs.rendering.window import Window
@@ -28,10 +28,11 @@ class Renderer:
         mode: str,
         row: int = 0,
         title: str = "",
-        frames_per_second: float = METADATA["render_fps"],  # type: ignore[assignment]
+        frames_per_second: float = FRAMES_PER_SECOND,
     ) -> None:
         self._simulator, self._mode, self._row = simulator, mode, row
         self._title, self._frames_per_second = title, frames_per_second
+        self._scoring = simulator.task.scoring
         self._window: Window | None = None
         self._start_episode()
 
@@ -46,7 +47,8 @@ class Renderer:
         slot = int(simulator.slots[row])
         if slot < self._score.slot or not slot or self._key != simulator.problem.network.keys[row]:
             self._start_episode()
-        self._score.add(slot, int(simulator.outcome.infos[row, ON_TIME]))
+        score = simulator.outcome.infos.item(row, SCORE)
+        self._score.add(slot, score * self._scoring.network_scale)
 
     def render(self) -> np.ndarray | None:
         """The last slot as (height, width, 3) bytes; in "human" mode, shown and not returned."""
@@ -69,17 +71,23 @@ class Renderer:
 
     def _start_episode(self) -> None:
         self._key = self._simulator.problem.network.keys[self._row]
-        self._map, self._score = NetworkMap(self._simulator.config), RunningScore()
+        self._map, self._score = (
+            NetworkMap(self._simulator.config),
+            RunningScore(self._scoring.wording),
+        )
 
     def _frame(self) -> np.ndarray:
         self.count_slot()
-        canvas, scene = Canvas(WIDTH, HEIGHT), read_scene(self._simulator, self._row)
-        self._map.draw(canvas, scene)
+        simulator, row, slot = self._simulator, self._row, self._score.slot
+        played = simulator.last_actions if slot else None
+        picture = simulator.problem.picture(row, None if played is None else played[row])
+        canvas, places = Canvas(WIDTH, HEIGHT), simulator.deployment
+        self._map.draw(canvas, picture, places.sbs_positions[row], places.user_positions[row])
         canvas.text((12, 14), self._title, 12)
-        time_s = scene.slot / self._simulator.config.frame_rate_hz
-        canvas.text((LEFT, 14), f"slot {scene.slot:,}, {time_s:.2f} s", 12, GREY)
+        time_s = slot / simulator.config.slots_per_second
+        canvas.text((LEFT, 14), f"slot {slot:,}, {time_s:.2f} s", 12, GREY)
         self._score.draw(canvas, top=36)
-        legend_bottom = draw_legend(canvas, scene, top=156)
-        grid = read_grid(self._simulator, self._row, scene)
-        draw_grid(canvas, grid, legend_bottom + 12, HEIGHT - 10)
+        legend_bottom = draw_legend(canvas, picture, top=156)
+        if picture.grid:
+            draw_grid(canvas, picture.grid, legend_bottom + 12, HEIGHT - 10)
         return canvas.pixels()

@@ -8,11 +8,12 @@ from gymnasium import spaces
 
 from vr_envs.errors import unknown_name
 from vr_envs.registry import make_config
+from vr_envs.rendering import FRAMES_PER_SECOND
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
 
 RENDER_MODES = ["rgb_array", "human"]
-METADATA = {"render_modes": RENDER_MODES, "render_fps": 20}
+METADATA = {"render_modes": RENDER_MODES, "render_fps": FRAMES_PER_SECOND}
 
 
 def make_simulator(
@@ -63,7 +64,7 @@ class View:
         if self.render_mode is None:
             return None
         if row not in self._renderers:
-            from vr_envs.rendering import Renderer
+            from vr_envs.rendering.renderer import Renderer
 
             self._renderers[row] = Renderer(self.simulator, self.render_mode, row)
         return self._renderers[row].render()
@@ -83,11 +84,11 @@ class SingleView(View):
     """A view of one network."""
 
     def state(self) -> np.ndarray:
-        """For a critic: every observation, every link's mean SNR and every user's tastes."""
+        """For a critic: every observation, every link's mean SNR, and what the problem adds."""
         return self.simulator.state()[0]
 
     def users(self) -> dict[str, np.ndarray]:
-        """The last slot by user: `sbs`, `served`, `on_time`, `content`, `delay_s` and its parts."""
+        """The last slot by user. Each environment's page lists the arrays."""
         return {name: values[0] for name, values in self.simulator.users().items()}
 
     def render(self) -> Any:

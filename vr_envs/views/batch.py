@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from vr_envs.network import readings
-from vr_envs.network.arrays import Outcome
 from vr_envs.simulator import Simulator
 from vr_envs.views.base import View, batch_seeds, make_simulator
 
@@ -22,28 +21,28 @@ class BatchEnv(View):
         self.num_envs, self.num_sbs = simulator.num_envs, self.task.num_sbs
         self.observation_space = self.task.observation_space  # one SBS's, as is the action space
         self.action_space = self.task.action_space
-        self._last_slot = simulator.outcome
+        self.last_slot = simulator.outcome  # as `outcome()`, but overwritten by the next step
 
     def reset(self, seed: Any = None) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         observations = self.simulator.reset(batch_seeds(seed, self.num_envs))
-        self._last_slot = self.simulator.outcome
+        self.last_slot = self.simulator.outcome
         return self.shown(observations), self._infos()
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, np.ndarray]]:
         """Observations, rewards (networks, SBSs), terminated, truncated and infos (networks,)."""
         simulator = self.simulator
         observations = simulator.step(actions)
-        self._last_slot = simulator.outcome
+        self.last_slot = simulator.outcome
         rewards, truncated = simulator.outcome.rewards.copy(), simulator.truncated.copy()
         infos = self._infos()
         if simulator.had_event and truncated.any():
-            self._last_slot = deepcopy(simulator.outcome)
+            self.last_slot = deepcopy(simulator.outcome)
             infos |= {"final_observations": observations, "final_state": simulator.state()}
             observations = simulator.reset(rows=truncated)
         return self.shown(observations), rewards, np.zeros(self.num_envs, bool), truncated, infos
 
     def state(self) -> np.ndarray:
-        """For a critic: every observation, every link's mean SNR and every user's tastes."""
+        """For a critic: every observation, every link's mean SNR, and what the problem adds."""
         return self.simulator.state()
 
     def user_ids(self) -> np.ndarray:
@@ -52,18 +51,18 @@ class BatchEnv(View):
 
     def cross_gains(self) -> np.ndarray:
         """(networks, SBSs, candidates, SBSs): each candidate's mean gain to every SBS."""
-        return readings.cross_gains(self.simulator.problem)
+        return readings.cross_gains(self.simulator.problem.network)
 
     def action_masks(self) -> np.ndarray:
         return self.simulator.action_masks()
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Any:
         """The last slot by SBS and candidate, even if it ended an episode."""
-        return deepcopy(self._last_slot)
+        return deepcopy(self.last_slot)
 
     def users(self) -> dict[str, np.ndarray]:
         """The same slot by user."""
-        return readings.by_user(self._last_slot, self.config.num_users, self.task.delay_parts)
+        return self.simulator.problem.users(self.last_slot)
 
     def render(self, row: int = 0) -> Any:
         return self.draw(row)

@@ -31,7 +31,7 @@ class CentralEnv(SingleView, gymnasium.Env):
         actions = as_actions(action, self._flat_shape).reshape(simulator.action_shape)
         observations = self.shown(simulator.step(actions))
         info = dict(zip(self.task.info_names, simulator.outcome.infos.tolist()[0]))  # noqa: B905
-        reward = info["on_time"] if simulator.counts_users else float(simulator.team_rewards()[0])
+        reward = simulator.outcome.team_rewards.item()
         return observations.ravel(), reward, False, simulator.truncated.item(), info
 
     def action_masks(self) -> np.ndarray:

@@ -72,14 +72,15 @@ class BatchVecEnv(VecEnv):
     def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
         observations, rewards, _, truncated, batch_infos = self.batch.step(self._actions)
         ended = truncated.any()  # a batch's networks end together
-        infos = self._infos(self.batch.outcome() if ended else self.batch.simulator.outcome)
+        outcome = self.batch.last_slot
+        infos = self._infos(outcome)
         if ended:
             final = self._in_rows(batch_infos["final_observations"])
             for row, info in enumerate(infos):
                 info["terminal_observation"], info["TimeLimit.truncated"] = final[row], True
                 info["terminal_state"] = batch_infos["final_state"][row // self._rows_per_network]
         if self.control == "central":
-            rewards = team_rewards(self.batch.task, rewards)
+            rewards = outcome.team_rewards
         dones = np.full(self.num_envs, ended)
         return self._in_rows(observations), rewards.flatten(), dones, infos
 

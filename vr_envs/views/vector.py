@@ -59,7 +59,7 @@ class CentralVectorEnv(View, VectorEnv):
         observations = simulator.step(as_actions(actions, shape).reshape(simulator.action_shape))
         if ended_before:
             observations = simulator.reset(rows=self._ended)
-        rewards = simulator.team_rewards().astype(np.float64)
+        rewards = simulator.outcome.team_rewards.astype(np.float64)
         truncated, infos = simulator.truncated.copy(), self._infos()
         if mode is not AutoresetMode.SAME_STEP:
             self._ended = truncated.copy()

@@ -25,7 +25,7 @@ from vr_benchmarks.sweep import MAX_EPISODE_SLOTS
 from vr_envs.errors import InputError
 from vr_envs.network.arrays import SCORE
 from vr_envs.registry import make_config
-from vr_envs.rendering import Renderer
+from vr_envs.rendering.renderer import Renderer
 from vr_envs.settings import Settings, setting
 from vr_envs.simulator import Simulator
 

@@ -14,7 +14,7 @@ from vr_benchmarks.runner.plan import plan
 from vr_benchmarks.runner.protocols import run_online
 from vr_benchmarks.speed.timing import best_s, gym_stepper, new_process_s
 from vr_benchmarks.sweep import Sweep
-from vr_envs.network.arrays import SERVED
+from vr_envs.problems.frames.arrays import SERVED
 
 _BATCH_SLOTS = 60  # one refresh of whatever moves
 

@@ -39,7 +39,7 @@ def test_with_every_mechanism_off_each_equals_its_papers_environment(env_ids, sw
 
 def test_tastes_average_to_zipf_and_are_drawn_anew_each_period():
     simulator = started("VRCorrelation-v0", num_users=5000, slots_per_period=2, num_periods=2)
-    tastes = history(simulator, 3, lambda: simulator.deployment.request_probabilities[0])
+    tastes = history(simulator, 3, lambda: simulator.problem.requests.probabilities[0])
     zipf = 1 / np.arange(1, 11) / (1 / np.arange(1, 11)).sum()
     np.testing.assert_allclose(np.sort(tastes[0].mean(axis=0))[::-1], zipf, atol=0.01)
     assert tastes[0].var(axis=0).max() == pytest.approx(zipf[0] * (1 - zipf[0]) / 6, rel=0.1)
@@ -104,9 +104,7 @@ def test_the_user_feature_follows_a_user_whose_place_changes():
 
 def test_users_stay_with_a_content_for_the_stated_time():
     simulator = started(MOBILE, 20, request_model=np.full((25, 10), 0.1), **EVERY_SLOT_A_SECOND)
-    contents = history(
-        simulator, 200, lambda: simulator.deployment.request_probabilities.argmax(-1)
-    )
+    contents = history(simulator, 200, lambda: simulator.problem.requests.probabilities.argmax(-1))
     changed = (np.diff(contents, axis=0) != 0).mean()
     assert changed == pytest.approx(0.9 * (1 - np.exp(-1 / 30)), rel=0.06)
 
@@ -143,7 +141,7 @@ def test_drifting_popularity_is_seen_only_through_requests():
     )
     for _ in range(3000):
         seen = simulator.step(everywhere(simulator, [1] + [0] * 22))
-    truth = simulator.deployment.request_probabilities[0, strongest]
+    truth = simulator.problem.requests.probabilities[0, strongest]
     np.testing.assert_allclose(simulator.task.feature(seen, "requests")[0, 0, 0], truth, atol=0.04)
 
 

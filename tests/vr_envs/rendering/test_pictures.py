@@ -8,11 +8,11 @@ from moviepy import VideoFileClip
 from PIL import ImageColor
 
 import vr_envs
+from vr_envs.network.picture import NOT_SERVED
+from vr_envs.problems.frames.picture import LATE, ON_TIME
 from vr_envs.registry import ENVIRONMENTS, make_config
-from vr_envs.rendering import Renderer
 from vr_envs.rendering.network_map import SIZE
-from vr_envs.rendering.resources import read_grid
-from vr_envs.rendering.scene import LATE, NOT_SERVED, ON_TIME, read_scene
+from vr_envs.rendering.renderer import Renderer
 from vr_envs.simulator import Simulator
 
 SHAPE = (560, 896, 3)
@@ -25,6 +25,10 @@ def played(env_id, action, **settings):
     simulator.reset([0])
     simulator.step([[action]])
     return simulator
+
+
+def picture_of(simulator):
+    return simulator.problem.picture(0, simulator.last_actions[0])
 
 
 def on_the_map(frame, mark):
@@ -68,16 +72,16 @@ def test_every_view_draws_the_same_network():
 )
 def test_users_are_marked_by_what_made_them_late(settings, mark):
     simulator = played("VRCorrelation-v0", TWO_USERS, **settings)
-    scene = read_scene(simulator, 0)
+    scene = picture_of(simulator)
     assert scene.user_marks == [mark, mark, NOT_SERVED]
-    assert {each: n for each, n in scene.counts.values() if n} == {mark: 2, NOT_SERVED: 1}
+    assert {each: n for each, n in scene.legend.values() if n} == {mark: 2, NOT_SERVED: 1}
     frame = Renderer(simulator, "rgb_array").render()
     assert [each for each in {ON_TIME, *LATE.values()} if on_the_map(frame, each)] == [mark]
 
 
 def test_blocks_show_their_users_and_power():
     simulator = played("VRCorrelationMobile-v0", [*TWO_USERS, 0, 0, 1, 0, 3])
-    (downlink,), (uplink,) = read_grid(simulator, 0, read_scene(simulator, 0)).groups.values()
+    (downlink,), (uplink,) = picture_of(simulator).grid.groups.values()
     assert [cell.text for cell in downlink + uplink] == [*"000110011", ""]
     assert [cell.level for cell in downlink] == pytest.approx([1, 1, 2 / 3, 1, 0])
 
@@ -87,9 +91,9 @@ def test_blocks_show_their_users_and_power():
 )
 def test_a_cached_content_shows_and_needs_no_feed(choice, letter, feeds):
     simulator = played("UAVCaching-v0", [1] * 8 + [choice], num_uavs=1, contents_per_uav=1)
-    scene = read_scene(simulator, 0)
-    ((cells,),) = read_grid(simulator, 0, scene).groups.values()
-    assert ([cell.text for cell in cells], scene.feeds) == ([letter], feeds)
+    scene = picture_of(simulator)
+    ((cells,),) = scene.grid.groups.values()
+    assert ([cell.text for cell in cells], scene.stations.links) == ([letter], feeds)
 
 
 @pytest.mark.parametrize("env_id", ENVIRONMENTS)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.simd import WIDTH
-from vr_envs.network.arrays import Served, allocate_served
 from vr_envs.problems.caching.config import CachingConfig
+from vr_envs.problems.frames.arrays import Served, allocate_served
 
 NOT_CACHED, VISIBLE, PANORAMA = 0, 1, 2  # a cache entry; also an action's choice in cache mode
 

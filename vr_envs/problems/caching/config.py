@@ -5,17 +5,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
-from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
 from vr_envs.inputs import validators
-from vr_envs.settings import Unused, setting, with_defaults
+from vr_envs.problems.frames.config import FrameConfig
+from vr_envs.settings import Unused, file_setting, setting, with_defaults
 
 _BANDWIDTH: dict[str, Any] = {"unit": "Hz", "ge": 1, "le": 1e12}
 _RATE: dict[str, Any] = {"unit": "bit/s", "ge": 1, "le": 1e15}
 
 
 @with_defaults(num_users=20, visible_bps=12.5e6)
-class CachingConfig(NetworkConfig):
+class CachingConfig(FrameConfig):
     """Choose users, and cache the 360° video that UAVs feed to the SBSs."""
 
     problem = "vr_envs.problems.caching.problem:CachingProblem"
@@ -23,8 +23,8 @@ class CachingConfig(NetworkConfig):
     num_uavs: int = setting(5, "UAVs that film the contents", ge=1, le=1000)
     contents_per_uav: int = setting(3, "Contents that each UAV offers", ge=1, le=1000)
     uav_height_m: float = setting(100.0, "Height of the UAVs", "m", ge=1, le=1e5)
-    uav_positions: Annotated[Any, validators.positions("x", "y", "height")] = setting(
-        None, "Fixed (x, y, height) rows, or a CSV file", "m"
+    uav_positions: Annotated[Any, validators.positions("x", "y", "height")] = file_setting(
+        "Fixed (x, y, height) rows, or a CSV file", "m"
     )
     cache_bits: float = setting(300e6, "Size of an SBS's cache", "bit", ge=0, le=1e15)
     segment_s: float = setting(1.0, "Video that one cached item holds", "s", ge=1e-3, le=1e4)

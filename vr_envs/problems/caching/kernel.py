@@ -9,18 +9,8 @@ from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import ZERO
 from vr_envs.jit.intrinsics import count_bits, lowest_bit, prefetch, signed, unsigned
 from vr_envs.jit.simd import WIDTH, as_bits, load, store
-from vr_envs.network.arrays import FIRST_MEAN, Network, Outcome, Rules, Served
-from vr_envs.network.stages import (
-    ILLEGAL_ACTION,
-    all_legal,
-    associate,
-    clear_outcome,
-    co_requesters,
-    draw_requests,
-    end_slot,
-    fetch_early,
-    meet_deadline,
-)
+from vr_envs.network.arrays import Network
+from vr_envs.network.stages import ILLEGAL_ACTION, all_legal
 from vr_envs.physics.fading import DOWNLINK, UPLINK, slot_fading
 from vr_envs.physics.randomness import RANDOM_CACHE, RANDOM_FORMAT, SHADOWING, below, stream_key
 from vr_envs.problems.caching.arrays import NOT_CACHED, PANORAMA, VISIBLE, Constants, Scratch, State
@@ -36,6 +26,22 @@ from vr_envs.problems.caching.feed import draw_feeds
 from vr_envs.problems.caching.observation import Offsets, observe_cache, observe_requests
 from vr_envs.problems.caching.placement import solve_knapsack, value_items
 from vr_envs.problems.caching.radio import access_efficiencies, claim
+from vr_envs.problems.frames.arrays import (
+    FIRST_MEAN,
+    FrameConstants,
+    FrameOutcome,
+    Requests,
+    Served,
+)
+from vr_envs.problems.frames.stages import (
+    associate,
+    clear_outcome,
+    co_requesters,
+    draw_requests,
+    end_slot,
+    fetch_early,
+    meet_deadline,
+)
 
 DELAY_PARTS = ("uplink", "relay", "feed", "extraction", "downlink")
 TOTAL_INFOS = (
@@ -56,9 +62,10 @@ class World(NamedTuple):
     """All that the kernel works on."""
 
     network: Network
-    outcome: Outcome
+    outcome: FrameOutcome
+    requests: Requests
     state: State
-    rules: Rules
+    frames: FrameConstants
     constants: Constants
     offsets: Offsets
     choices: np.ndarray
@@ -85,9 +92,9 @@ def play_slot(
     for env in range(unsigned(start), unsigned(stop)):
         key, slot = network.keys[env], network.slots[env]
         following = min(env + unsigned(1), unsigned(stop - 1))
-        clear_outcome(network, outcome, world.rules, env)
+        clear_outcome(network, outcome, world.frames, env)
         claim(actions[env], served)
-        count = associate(network, env, served)
+        count = associate(network, world.requests, env, served)
         draw_feeds(world.state, constants, env, stream_key(key, SHADOWING, slot), scratch.feed_bps)
         for sbs in range(len(served.claims)):
             scratch.loads[sbs] = served.first[sbs + 1] - served.first[sbs]
@@ -96,7 +103,7 @@ def play_slot(
             choose_cache(world, scratch, env, sbs, content_choices)
             install_cache(world, scratch, env, sbs)
             prefetch(observations[env, sbs])
-        draw_requests(network, outcome, env, served, count)
+        draw_requests(network, world.requests, outcome, env, served, count)
         prefetch(network.observations[env])
         fading = slot_fading(key, slot, 1.0)
         access_efficiencies(network.mean_gains[env], fading, constants, scratch, count)
@@ -104,10 +111,10 @@ def play_slot(
         fetch_feeds(world.state, following)
         for index in range(count):
             delay_parts_s = deliver_frame(world, scratch, env, index)
-            meet_deadline(network, outcome, world.rules, env, served, index, delay_parts_s)
+            meet_deadline(network, outcome, world.frames, env, served, index, delay_parts_s)
         finish_filling(world, scratch, env)
         observe_requests(network, world.state, world.offsets, env, served, count)
-        events += end_slot(network, outcome, world.rules, env, observations)
+        events += end_slot(network, outcome, world.frames, env, observations)
     return events
 
 

@@ -8,18 +8,17 @@ from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.intrinsics import count_bits, unsigned
-from vr_envs.network.arrays import Network, Served
+from vr_envs.network.arrays import Network
 from vr_envs.network.deployment import Deployment
-from vr_envs.network.observation_layout import DB_PER_UNIT, Axis, bounded
-from vr_envs.problems.base import Declared
+from vr_envs.network.observation_layout import DB_PER_UNIT, Declared, bounded
 from vr_envs.problems.caching.arrays import PANORAMA, VISIBLE, Constants, State
 from vr_envs.problems.caching.cache import item_bits
 from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.problems.caching.feed import AirLinks, mean_feed_snr_db, sight_and_distance
+from vr_envs.problems.frames.arrays import Requests, Served
 
-CONTENT: tuple[Axis, ...] = ("content",)
+CONTENT = ("content",)
 REQUESTS_PER_UNIT = 4.0
-SLOT_FEATURES = ("requested", "cached_visible", "cached_360")  # these outlast a refresh
 
 
 def features(config: CachingConfig) -> Iterator[Declared]:
@@ -47,6 +46,7 @@ class Offsets(NamedTuple):
 @kernel
 def describe_contents(
     deployment: Deployment,
+    requests: Requests,
     network: Network,
     state: State,
     air: AirLinks,
@@ -65,7 +65,7 @@ def describe_contents(
                     network.candidates[env, sbs, place],
                     offsets.requests + place * num_contents,
                 )
-                _describe_requests(deployment, state, env, user, seen[start : start + num_contents])
+                _describe_requests(requests, state, env, user, seen[start : start + num_contents])
             for uav in range(num_uavs):
                 first, snr_db = uav * per_uav, state.feed_snrs_db[env, sbs, uav]
                 seen[offsets.feed_snr + first : offsets.feed_snr + first + per_uav] = bounded(
@@ -80,7 +80,7 @@ def describe_contents(
 
 @stage
 def _describe_requests(
-    deployment: Deployment, state: State, env: int, user: int, seen: np.ndarray
+    requests: Requests, state: State, env: int, user: int, seen: np.ndarray
 ) -> None:
     """The true distribution if it stands still; else counts, with a prior worth one request."""
     counts, total = state.request_counts[env, user], float32(1)
@@ -89,7 +89,7 @@ def _describe_requests(
     for content in range(len(counts)):
         seen[content] = (counts[content] + float32(1 / len(seen))) / total
     for content in range(len(counts), len(seen)):
-        seen[content] = deployment.request_probabilities[env, user, content]
+        seen[content] = requests.probabilities[env, user, content]
 
 
 @stage

@@ -8,24 +8,28 @@ import numpy as np
 from vr_envs.jit.decorators import BoundKernel
 from vr_envs.network.catalogue import Catalogue, subsets_of_strongest
 from vr_envs.network.deployment import Stream
-from vr_envs.network.observation_layout import find_offsets
+from vr_envs.network.observation_layout import Declared, find_offsets
+from vr_envs.network.picture import Picture
 from vr_envs.physics.layouts import LAYOUTS
 from vr_envs.physics.motion import gauss_markov, orbit
 from vr_envs.physics.randomness import DRIFT, FLASH_CROWDS
-from vr_envs.problems.base import Declared, Problem
 from vr_envs.problems.caching import actions, kernel, observation
 from vr_envs.problems.caching.arrays import Constants, Scratch, State
 from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.problems.caching.feed import AirLinks, update_air_links
+from vr_envs.problems.caching.picture import cache_grid, uav_stations
 from vr_envs.problems.caching.success_tables import Quadrature, tabulate_success
+from vr_envs.problems.frames.picture import mark_users
+from vr_envs.problems.frames.problem import FrameProblem
 
 
-class CachingProblem(Problem):
+class CachingProblem(FrameProblem):
     """Users and caches for the 360° video that UAVs feed to the SBSs."""
 
     delay_parts = kernel.DELAY_PARTS
     mean_infos = ()
     total_infos = kernel.TOTAL_INFOS
+    lasting_features = (*FrameProblem.lasting_features, "requested", "cached_visible", "cached_360")
     config: CachingConfig
     state: State
 
@@ -36,18 +40,28 @@ class CachingProblem(Problem):
         offsets = find_offsets(observation.Offsets, self.features)
         self.state = state
         self.world = kernel.World(
-            network, self.outcome, state, self.rules, constants, offsets, self.network_choices()
+            network,
+            self.outcome,
+            self.requests,
+            state,
+            self.frames,
+            constants,
+            offsets,
+            self.network_choices(),
         )
         self._update_air_links = BoundKernel(
             update_air_links, air, self.deployment.sbs_positions, state
         )
         self._describe = BoundKernel(
-            observation.describe_contents, self.deployment, network, state, air, offsets
+            observation.describe_contents,
+            self.deployment,
+            self.requests,
+            network,
+            state,
+            air,
+            offsets,
         )
         self._tabulate = BoundKernel(tabulate_success, network, state, constants, Quadrature.make())
-        self._slot_features = [
-            self.features[name].slice for name in observation.SLOT_FEATURES if name in self.features
-        ]
 
     def own_features(self) -> Iterator[Declared]:
         return observation.features(self.config)
@@ -95,8 +109,6 @@ class CachingProblem(Problem):
         state = self.state
         state.uav_positions[rows] = state.uav_starts[rows]
         self._update_air_links.call(rows)
-        for array in (state.cache, state.loaded_bits, state.request_counts, state.crowds):
-            array[rows] = 0
 
     def start_period(self, rows: np.ndarray) -> None:
         if self.config.drifting:
@@ -115,18 +127,21 @@ class CachingProblem(Problem):
             )
             self._weigh_tastes(rows)
 
-    def prepare(self, rows: np.ndarray) -> None:
-        config, observations = self.config, self.network.observations
-        under_way = rows[self.network.slots[rows] > 0] if self._slot_features else rows
-        last_slot = [observations[under_way, :, feature] for feature in self._slot_features]
-        super().prepare(rows)
-        for feature, values in zip(self._slot_features, last_slot, strict=True):
-            observations[under_way, :, feature] = values
+    def describe(self, rows: np.ndarray) -> None:
+        super().describe(rows)
+        config = self.config
         flying = config.uav_speed_mps > 0
         ahead = self._uavs_after(rows, config.feed_forecast_s) if flying else self.state.uav_starts
         self._describe.call(rows, ahead)
         if config.action_mode == "format":
             self._tabulate.call(rows)
+
+    def picture(self, row: int, actions: np.ndarray | None) -> Picture:
+        users = self.users(self.outcome)
+        return mark_users(users, row, self.delay_parts)._replace(
+            grid=cache_grid(self.config, self.state, self.outcome, row),
+            stations=uav_stations(self.config, self.state, users, row),
+        )
 
     def _action_rule(self) -> actions.Rule:
         config = self.config
@@ -163,7 +178,5 @@ class CachingProblem(Problem):
 
     def _weigh_tastes(self, rows: np.ndarray) -> None:
         odds = (np.exp(self.state.drift[rows]) * (1 + self.state.crowds[rows])).astype(np.float32)
-        weights = self.deployment.tastes[rows] * odds[:, None]
-        self.deployment.request_probabilities[rows] = (
-            weights / np.einsum("euc->eu", weights)[..., None]
-        )
+        weights = self.requests.tastes[rows] * odds[:, None]
+        self.requests.probabilities[rows] = weights / np.einsum("euc->eu", weights)[..., None]

@@ -7,9 +7,9 @@ from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import ONE, ZERO, bits_per_hertz
 from vr_envs.jit.intrinsics import flat, keep_rolled
 from vr_envs.jit.simd import WIDTH, convert, counting, gather, load, repeated, store, total, where
-from vr_envs.network.arrays import Served
 from vr_envs.physics.fading import DOWNLINK, UPLINK, Fading, fading_power, link_number, receive
 from vr_envs.problems.caching.arrays import Constants, Scratch
+from vr_envs.problems.frames.arrays import Served
 
 
 @stage

@@ -7,9 +7,9 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.simd import WIDTH
-from vr_envs.network.arrays import Served, allocate_served
 from vr_envs.physics.viewports import SAMPLE_RATE_HZ
 from vr_envs.problems.correlation.config import CorrelationConfig
+from vr_envs.problems.frames.arrays import Served, allocate_served
 
 MAX_FRAME_DEVIATION = 0.5
 

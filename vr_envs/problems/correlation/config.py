@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
-from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
 from vr_envs.inputs import validators
 from vr_envs.physics.propagation import from_db
-from vr_envs.settings import Unused, setting, with_defaults
+from vr_envs.problems.frames.config import FrameConfig
+from vr_envs.settings import Unused, file_setting, setting, with_defaults
 from vr_envs.traces import HeadTraces
 
 
-class CorrelationConfig(NetworkConfig):
+class CorrelationConfig(FrameConfig):
     """Give resource blocks to VR users whose viewports and tracking data are correlated."""
 
     problem = "vr_envs.problems.correlation.problem:CorrelationProblem"
@@ -32,8 +31,8 @@ class CorrelationConfig(NetworkConfig):
     correlation_scale: float = setting(5.0, "κ in ρ = exp(-d^α / κ)", gt=0)
     viewport_width_deg: int = setting(120, "In steps of 15", "°", ge=15, le=360, multiple_of=15)
     viewport_height_deg: int = setting(120, "In steps of 15", "°", ge=15, le=180, multiple_of=15)
-    head_traces: Annotated[Any, validators.recordings(HeadTraces, "load_traces")] = setting(
-        None, "File or folder of head traces to replay, in place of synthetic motion"
+    head_traces: Annotated[Any, validators.recordings(HeadTraces, "load_traces")] = file_setting(
+        "File or folder of head traces to replay, in place of synthetic motion"
     )
     frame_size_spread: float = setting(
         0.0, "Deviation of a frame's size over its mean; Gaussian, cut at ±50%", ge=0, le=1
@@ -69,10 +68,6 @@ class CorrelationConfig(NetworkConfig):
             return [1.0]
         steps = range(self.num_power_levels - 1)
         return [*(from_db(-step * self.power_step_db) for step in steps), 0.0]
-
-    def input_files(self) -> list[Path]:
-        traces = [Path(self.head_traces)] if isinstance(self.head_traces, str) else []
-        return super().input_files() + traces
 
     @classmethod
     def _counted_tables(cls) -> list[tuple[str, str, int]]:

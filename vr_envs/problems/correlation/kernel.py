@@ -9,18 +9,8 @@ from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import ONE, ZERO, normal_quantile
 from vr_envs.jit.intrinsics import count_bits, keep_rolled, lowest_bit, prefetch, unsigned
 from vr_envs.jit.simd import WIDTH, largest, load, repeated, where
-from vr_envs.network.arrays import FIRST_MEAN, Network, Outcome, Rules, Served
-from vr_envs.network.stages import (
-    ILLEGAL_ACTION,
-    all_legal,
-    associate,
-    clear_outcome,
-    co_requesters,
-    draw_requests,
-    end_slot,
-    fetch_early,
-    meet_deadline,
-)
+from vr_envs.network.arrays import Network
+from vr_envs.network.stages import ILLEGAL_ACTION, all_legal
 from vr_envs.physics.fading import DOWNLINK, UPLINK, slot_fading
 from vr_envs.physics.randomness import FRAME_SIZES, HEADS, stream_key, uniform
 from vr_envs.physics.viewports import HeadBank, union_viewports
@@ -31,6 +21,22 @@ from vr_envs.problems.correlation.radio import (
     downlink_efficiencies,
     set_powers,
     uplink_efficiencies,
+)
+from vr_envs.problems.frames.arrays import (
+    FIRST_MEAN,
+    FrameConstants,
+    FrameOutcome,
+    Requests,
+    Served,
+)
+from vr_envs.problems.frames.stages import (
+    associate,
+    clear_outcome,
+    co_requesters,
+    draw_requests,
+    end_slot,
+    fetch_early,
+    meet_deadline,
 )
 
 DELAY_PARTS = ("uplink", "backhaul", "downlink", "handover")
@@ -45,9 +51,10 @@ class World(NamedTuple):
     """All that the kernel works on."""
 
     network: Network
-    outcome: Outcome
+    outcome: FrameOutcome
+    requests: Requests
     state: State
-    rules: Rules
+    frames: FrameConstants
     constants: Constants
     offsets: Offsets
     heads: HeadBank
@@ -71,10 +78,10 @@ def play_slot(
     for env in range(unsigned(start), unsigned(stop)):
         action, following = actions[env], min(env + unsigned(1), unsigned(stop - 1))
         claim(action, constants, served.claims)
-        count = associate(network, env, served)
+        count = associate(network, world.requests, env, served)
         for index in range(count):
             prefetch(world.state.tracking_correlations[env, served.sbs[index], served.place[index]])
-        clear_outcome(network, outcome, world.rules, env)
+        clear_outcome(network, outcome, world.frames, env)
         for sbs in range(len(action)):
             keep_rolled()
             energy_j = set_powers(action, world.power_levels, constants, scratch, sbs)
@@ -82,19 +89,19 @@ def play_slot(
         fading = slot_fading(network.keys[env], network.slots[env], constants.coherence_slots)
         prefetch(observations[env])
         downlink_efficiencies(action, network.mean_gains[env], fading, constants, scratch)
-        draw_requests(network, outcome, env, served, count)
+        draw_requests(network, world.requests, outcome, env, served, count)
         prefetch(network.observations[following])
         uplink_efficiencies(action, network.mean_gains[env], fading, constants, scratch)
         fetch_early(network, outcome, actions, following)
         fetch_mobility(world.state, following)
         for index in range(count):
             delay_parts_s = deliver_frame(world, scratch, env, index)
-            meet_deadline(network, outcome, world.rules, env, served, index, delay_parts_s)
+            meet_deadline(network, outcome, world.frames, env, served, index, delay_parts_s)
         observe_reports(network, world.state, world.offsets, env, fading)
         observe_handovers(
             network, world.state, constants, world.offsets, env, network.slots[env] + 1
         )
-        events += end_slot(network, outcome, world.rules, env, observations)
+        events += end_slot(network, outcome, world.frames, env, observations)
     return events
 
 
@@ -187,5 +194,5 @@ def handover_delay_s(world: World, env: int, served: Served, index: int) -> floa
     resume_slot = slot + constants.handover_slots if moved else state.resume_slots[env, user]
     state.anchors[env, user], state.resume_slots[env, user] = sbs, resume_slot
     world.outcome.sbs_infos[env, sbs, HANDOVERS] += float32(moved)
-    wait_s = max(float32(resume_slot - slot) * constants.slot_s, world.rules.deadline_s)
+    wait_s = max(float32(resume_slot - slot) * constants.slot_s, world.frames.deadline_s)
     return wait_s if slot < resume_slot else ZERO

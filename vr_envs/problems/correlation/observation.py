@@ -11,14 +11,13 @@ from vr_envs.jit.fastmath import exp2, log
 from vr_envs.jit.intrinsics import count_bits, unsigned
 from vr_envs.jit.simd import WIDTH, load, store, where
 from vr_envs.network.arrays import Network
-from vr_envs.network.candidates import CANDIDATE
 from vr_envs.network.deployment import Deployment
-from vr_envs.network.observation_layout import BOUND, bounded
+from vr_envs.network.observation_layout import BOUND, CANDIDATE, Declared, bounded
 from vr_envs.network.stages import fill
 from vr_envs.physics.fading import DOWNLINK, Fading, fading_power, link_number, slot_fading
-from vr_envs.problems.base import Declared
 from vr_envs.problems.correlation.arrays import Constants, State
 from vr_envs.problems.correlation.config import CorrelationConfig
+from vr_envs.problems.frames.arrays import Requests
 
 REPORT_POWER_PER_UNIT = 2.0
 NO_LINK = np.uint32(2**32 - 1)
@@ -80,6 +79,7 @@ class Tracking(NamedTuple):
 @kernel
 def prepare_cells(
     deployment: Deployment,
+    requests: Requests,
     network: Network,
     state: State,
     constants: Constants,
@@ -93,10 +93,10 @@ def prepare_cells(
         fill(state.report_links[env], NO_LINK)
         for sbs in range(network.candidates.shape[1]):
             network.observations[env, sbs, offsets.backhaul_load] = bounded(tracking.backhaul_load)
-            _compare_candidates(deployment, network, state, tracking, offsets, env, sbs)
+            _compare_candidates(deployment, requests, network, state, tracking, offsets, env, sbs)
             for place in range(network.candidates.shape[2]):
                 if network.candidates[env, sbs, place] >= 0:
-                    _describe_motion(deployment, network, state, tracking, offsets, env, sbs, place)
+                    _describe_motion(requests, network, state, tracking, offsets, env, sbs, place)
                     _list_report_links(network, state, env, sbs, place)
         slot = network.slots[env]
         last_fading = slot_fading(network.keys[env], slot - 1, constants.coherence_slots)
@@ -150,6 +150,7 @@ def observe_handovers(
 @stage
 def _compare_candidates(
     deployment: Deployment,
+    requests: Requests,
     network: Network,
     state: State,
     tracking: Tracking,
@@ -158,7 +159,7 @@ def _compare_candidates(
     sbs: int,
 ) -> None:
     users, seen = network.candidates[env, sbs], network.observations[env, sbs]
-    positions, wishes = deployment.user_positions[env], deployment.request_probabilities[env]
+    positions, wishes = deployment.user_positions[env], requests.probabilities[env]
     correlations = state.tracking_correlations[env, sbs]
     count = count_bits(network.occupied[env, sbs])
     for place in range(count):
@@ -177,7 +178,7 @@ def _compare_candidates(
 
 @stage
 def _describe_motion(
-    deployment: Deployment,
+    requests: Requests,
     network: Network,
     state: State,
     tracking: Tracking,
@@ -187,7 +188,7 @@ def _describe_motion(
     place: int,
 ) -> None:
     user, seen = network.candidates[env, sbs, place], network.observations[env, sbs]
-    num_users, num_contents = deployment.request_probabilities.shape[1:]
+    num_users, num_contents = requests.probabilities.shape[1:]
     if offsets.user >= 0:
         mean, deviation = state.mean_velocities[env, user], state.velocity_deviations[env, user]
         seen[offsets.user + place] = (user + 1) / num_users
@@ -199,7 +200,7 @@ def _describe_motion(
         )
     if offsets.content >= 0:
         for content in range(num_contents):
-            if deployment.request_probabilities[env, user, content] > 0:
+            if requests.probabilities[env, user, content] > 0:
                 seen[offsets.content + place] = (content + 1) / num_contents
 
 

@@ -8,18 +8,21 @@ import numpy as np
 from vr_envs.jit.decorators import BoundKernel
 from vr_envs.network.catalogue import Catalogue
 from vr_envs.network.deployment import Stream, update_gains
-from vr_envs.network.observation_layout import Axis, find_offsets
+from vr_envs.network.observation_layout import Declared, find_offsets
+from vr_envs.network.picture import Picture
 from vr_envs.physics.motion import gauss_markov, turned_back, walk
 from vr_envs.physics.randomness import SWITCHING, WALKING
 from vr_envs.physics.viewports import head_bank
-from vr_envs.problems.base import Declared, Problem
 from vr_envs.problems.correlation import actions, kernel, observation
 from vr_envs.problems.correlation.arrays import Constants, Scratch, State
 from vr_envs.problems.correlation.config import CorrelationConfig
+from vr_envs.problems.correlation.picture import block_grid
+from vr_envs.problems.frames.picture import mark_users
+from vr_envs.problems.frames.problem import FrameProblem
 from vr_envs.traces import load_traces, synthetic_traces
 
 
-class CorrelationProblem(Problem):
+class CorrelationProblem(FrameProblem):
     """Resource blocks for users whose viewports and tracking data are correlated."""
 
     delay_parts = kernel.DELAY_PARTS
@@ -37,8 +40,9 @@ class CorrelationProblem(Problem):
         self.world = kernel.World(
             self.network,
             self.outcome,
+            self.requests,
             self.state,
-            self.rules,
+            self.frames,
             Constants.of(config),
             find_offsets(observation.Offsets, self.features),
             head_bank(traces, config.viewport_width_deg, config.viewport_height_deg),
@@ -48,6 +52,7 @@ class CorrelationProblem(Problem):
         self._prepare_cells = BoundKernel(
             observation.prepare_cells,
             self.deployment,
+            self.requests,
             self.network,
             self.state,
             self.world.constants,
@@ -55,7 +60,7 @@ class CorrelationProblem(Problem):
             self.world.offsets,
         )
 
-    def axis_sizes(self) -> dict[Axis, int]:
+    def axis_sizes(self) -> dict[str, int]:
         return super().axis_sizes() | {"block": self.config.num_downlink_blocks}
 
     def own_features(self) -> Iterator[Declared]:
@@ -110,7 +115,6 @@ class CorrelationProblem(Problem):
         super().start_episode(rows)
         if self.config.handover_s:
             self.state.anchors[rows] = self.deployment.mean_gains[rows].argmax(axis=2)
-            self.state.resume_slots[rows] = 0
 
     def start_period(self, rows: np.ndarray) -> None:
         if self.config.content_dwell_s:
@@ -124,9 +128,16 @@ class CorrelationProblem(Problem):
         if self.config.content_dwell_s:
             self._switch_contents(rows, -np.expm1(-elapsed_s / self.config.content_dwell_s))
 
-    def prepare(self, rows: np.ndarray) -> None:
-        super().prepare(rows)
+    def describe(self, rows: np.ndarray) -> None:
+        super().describe(rows)
         self._prepare_cells.call(rows)
+
+    def picture(self, row: int, actions: np.ndarray | None) -> Picture:
+        parts = [part for part in self.delay_parts if part != "handover" or self.config.handover_s]
+        marked = mark_users(self.users(self.outcome), row, parts)
+        return marked._replace(
+            grid=block_grid(self.config, self.outcome, row, actions, marked.user_marks)
+        )
 
     def _walk(self, rows: np.ndarray, elapsed_s: float) -> None:
         """Gauss-Markov motion: each velocity wanders about the user's own mean."""
@@ -152,7 +163,7 @@ class CorrelationProblem(Problem):
         """With this chance, a user picks from its tastes the content that it will stay with."""
         draws = self.draws(rows, SWITCHING, 2 * self.config.num_users).reshape(len(rows), -1, 2)
         switching, users = np.nonzero(draws[..., 0] < chance)
-        cumulative = self.deployment.tastes[rows[switching], users].cumsum(axis=1)
+        cumulative = self.requests.tastes[rows[switching], users].cumsum(axis=1)
         picked = (cumulative[:, :-1] <= draws[switching, users, 1:]).sum(axis=1)
-        self.deployment.request_probabilities[rows[switching], users] = 0
-        self.deployment.request_probabilities[rows[switching], users, picked] = 1
+        self.requests.probabilities[rows[switching], users] = 0
+        self.requests.probabilities[rows[switching], users, picked] = 1

@@ -22,7 +22,7 @@ class CacheCeilings:
         self.most_users = len(users)
         self._constants = Constants.of(config)
         self._scratch = Scratch.allocate(config)
-        self._requests = network.deployment.request_probabilities[0, users].astype(float)
+        self._requests = network.problem.requests.probabilities[0, users].astype(float)
         gains = network.deployment.mean_gains[0, users].astype(float)
         self._access_cdfs = np.array([self._access_cdf(each, sbs) for each in gains])
         self._miss_delays = self._lone_miss_delays(network, sbs)

@@ -59,7 +59,7 @@ class CacheSearch:
         constants = Constants.of(config)
         tabulate_success(network.problem.network, state, constants, self._quadrature, np.arange(1))
         tables.cached[:], tables.missed[:] = cached[0], fed[0, ..., :2].max(axis=-1)
-        tables.requests[:] = network.deployment.request_probabilities[0, network.candidates[0]]
+        tables.requests[:] = network.problem.requests.probabilities[0, network.candidates[0]]
         if config.cache_fill_s:
             tables.entries[:], tables.loaded_bits[:] = state.cache[0], state.loaded_bits[0]
             self._model.weigh_changes(self._settings, state.feed_snrs_db[0])

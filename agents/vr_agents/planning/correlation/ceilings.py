@@ -18,7 +18,7 @@ class BlockCeilings:
         config = self._config = network.config
         self.most_users = min(len(users), config.num_downlink_blocks, config.num_uplink_blocks)
         self._needs = Needs.of(config)
-        self._requests = network.deployment.request_probabilities[0, users].astype(float)
+        self._requests = network.problem.requests.probabilities[0, users].astype(float)
         correlations = network.problem.state.tracking_correlations[0, sbs]
         self._correlations = correlations[: len(users), : len(users)] * config.data_correlation
         gains = network.deployment.mean_gains[0].astype(float)

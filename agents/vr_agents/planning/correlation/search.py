@@ -108,6 +108,6 @@ def describe(model: BlockModel, network: Simulator, random: np.random.Generator)
     if config.data_correlation:
         cells.tracking_shares[:] = 1 - network.problem.state.tracking_correlations[0] / 2
     draw_fading(model.draws, config, random)
-    cumulative = network.deployment.request_probabilities[0, users, None, :-1].cumsum(axis=-1)
+    cumulative = network.problem.requests.probabilities[0, users, None, :-1].cumsum(axis=-1)
     chances = even_uniforms(random, model.draws.contents.shape)
     model.draws.contents[:] = (cumulative <= chances[..., None]).sum(axis=-1)

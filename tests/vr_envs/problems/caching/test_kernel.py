@@ -91,7 +91,7 @@ def test_theorem_2_finds_the_best_of_all_caches(seed):
     formats, state, config = rng.integers(2, size=4), simulator.problem.state, simulator.config
     simulator.step([[[1] * 8 + list(formats)]])
     users = simulator.candidates[0, 0, : config.num_users]
-    requests = simulator.deployment.request_probabilities[0, users]
+    requests = simulator.problem.requests.probabilities[0, users]
     cached, fed = (t[0, 0, :, len(users) - 1] for t in (state.cached_success, state.fed_success))
 
     on_time = np.zeros((4, 3))  # expected users on time, by content and entry

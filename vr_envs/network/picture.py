@@ -1,0 +1,66 @@
+"""What a problem wants drawn of a slot, as data: marks on the map, and grids beside it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+INK, GREY, FAINT, PAPER = "#1a1a1a", "#6b6b6b", "#e4e4e4", "#ffffff"
+# Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
+BLUE, SKY, GREEN, YELLOW = "#0072b2", "#56b4e9", "#009e73", "#f0e442"
+ORANGE, VERMILION, PURPLE = "#e69f00", "#d55e00", "#cc79a7"
+
+MAX_ROWS, MAX_COLUMNS = 12, 40  # what a grid has room for
+
+
+class Mark(NamedTuple):
+    """A shape and a colour. Either alone tells one kind of mark from the others."""
+
+    shape: str
+    fill: str
+    outline: str = INK
+
+
+NOT_SERVED = Mark("circle", PAPER, GREY)
+
+
+class Cell(NamedTuple):
+    fill: str = FAINT
+    text: str = ""
+    level: float | None = None  # from 0 to 1: the length of a bar beneath it
+
+
+class Grid(NamedTuple):
+    """Cells with a row for each SBS."""
+
+    title: str
+    key: str
+    groups: dict[str, list[list[Cell]]]  # side by side, each under its name
+
+
+class Stations(NamedTuple):
+    """Things on the map other than SBSs and users."""
+
+    name: str
+    mark: Mark
+    positions: np.ndarray  # (x, y) rows in metres
+    link_name: str
+    links: list[tuple[int, int]]  # (station, SBS) pairs
+
+
+class Picture(NamedTuple):
+    serving_sbs: np.ndarray  # by user; -1 for none
+    user_marks: list[Mark]
+    legend_title: str
+    legend: dict[str, tuple[Mark, int]]  # each kind of user's mark, and how many there are
+    grid: Grid | None = None
+    stations: Stations | None = None
+
+
+def plain_picture(num_users: int) -> Picture:
+    legend = {"user": (NOT_SERVED, num_users)}
+    return Picture(np.full(num_users, -1), [NOT_SERVED] * num_users, "On the map", legend)
+
+
+def first_of(name: str, count: int, most: int) -> str:
+    """What to call `count` things, of which only the first `most` are drawn."""
+    return name if count <= most else f"first {most} {name}"

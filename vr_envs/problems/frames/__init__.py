@@ -1,0 +1,1 @@
+"""What the papers' two problems share: requests, and frames that meet a deadline or are lost."""

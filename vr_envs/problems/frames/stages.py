@@ -1,0 +1,172 @@
+"""The stages of a slot that both papers' kernels share."""
+
+import numpy as np
+from numpy import float32, uint64
+
+from vr_envs.jit.decorators import stage
+from vr_envs.jit.intrinsics import keep_rolled, lowest_bit, prefetch, signed, unsigned
+from vr_envs.jit.simd import WIDTH, as_bits, load, repeated, store
+from vr_envs.network.arrays import Network
+from vr_envs.network.stages import fill, hand_out, total_infos
+from vr_envs.physics.randomness import REQUESTS, stream_key, uniform
+from vr_envs.physics.requests import requested_contents
+from vr_envs.problems.frames.arrays import (
+    FIRST_MEAN,
+    ON_TIME,
+    SERVED,
+    FrameConstants,
+    FrameOutcome,
+    Requests,
+    Served,
+)
+
+# A Rayleigh link's mean delay is infinite, so infos count each part up to this many deadlines.
+DELAY_CAP_DEADLINES = 10
+
+
+@stage
+def fetch_early(network: Network, outcome: FrameOutcome, actions: np.ndarray, env: int) -> None:
+    """A large batch outgrows the processor's cache: ask for the next network's small arrays."""
+    prefetch(actions[env])
+    prefetch(network.candidates[env])
+    prefetch(network.claim_ranks[env])
+    prefetch(network.mean_gains[env])
+    prefetch(outcome.delay_parts_s[env])
+    prefetch(outcome.sbs_infos[env])
+    prefetch(outcome.delays_s[env])
+    prefetch(outcome.contents[env])
+
+
+@stage
+def associate(network: Network, requests: Requests, env: int, served: Served) -> int:
+    """Give each claimed user to the strongest SBS that claims it. Returns how many are served."""
+    num_claims = unsigned(0)
+    for sbs in range(len(served.claims)):
+        claims = served.claims[sbs] & network.occupied[env, sbs]
+        while claims:
+            keep_rolled()
+            place = unsigned(lowest_bit(claims))
+            claims &= claims - uint64(1)
+            user = np.uint32(network.candidates[env, sbs, place])
+            served.sbs[num_claims], served.place[num_claims] = sbs, place
+            served.user[num_claims] = user
+            served.best_rank[user] = max(
+                served.best_rank[user], network.claim_ranks[env, sbs, place]
+            )
+            num_claims += unsigned(1)
+    fill(served.position, -1)
+    fill(served.first, 0)
+    count = unsigned(0)
+    for claim in range(num_claims):
+        keep_rolled()
+        sbs, place, user = served.sbs[claim], served.place[claim], served.user[claim]
+        won = served.best_rank[user] == network.claim_ranks[env, sbs, place]
+        served.sbs[count], served.place[count], served.user[count] = sbs, place, user
+        served.position[sbs, place] = np.int32(count) if won else np.int32(-1)
+        served.first[sbs + unsigned(1)] += won
+        count += unsigned(won)
+    for sbs in range(len(served.claims)):
+        keep_rolled()
+        served.first[sbs + 1] += served.first[sbs]
+    for index in range(count):
+        served.best_rank[served.user[index]] = 0  # ready for the next slot
+        prefetch(requests.cdf[env, served.user[index]])
+    return signed(count)
+
+
+@stage
+def draw_requests(
+    network: Network,
+    requests: Requests,
+    outcome: FrameOutcome,
+    env: int,
+    served: Served,
+    count: int,
+) -> None:
+    key = stream_key(network.keys[env], REQUESTS, network.slots[env])
+    for start in range(0, count, WIDTH):
+        users = load(served.user, start, count)
+        contents = requested_contents(requests.cdf[env], users, uniform(key, users))
+        store(served.content, start, start + WIDTH, contents)
+    for index in range(count):
+        keep_rolled()
+        outcome.contents[env, served.sbs[index], served.place[index]] = served.content[index]
+
+
+@stage
+def co_requesters(outcome: FrameOutcome, env: int, sbs: int, content: int) -> uint64:
+    """A bit for each place whose user the SBS serves with this content."""
+    contents, places = outcome.contents[env, sbs], uint64(0)
+    for start in range(0, len(contents), WIDTH):
+        same = load(contents, start, len(contents)) == content
+        places |= as_bits(same) << uint64(start)
+    return places & (~uint64(0) >> uint64(64 - len(contents)))
+
+
+@stage
+def clear_outcome(
+    network: Network, outcome: FrameOutcome, frames: FrameConstants, env: int
+) -> None:
+    fill(outcome.served[env], False)
+    fill(outcome.on_time[env], False)
+    fill(outcome.contents[env], -1)
+    fill(outcome.delays_s[env], 0)
+    fill(outcome.delay_parts_s[env], 0)
+    fill(outcome.sbs_infos[env], 0)
+    for sbs in range(outcome.served.shape[1]):
+        stop = frames.served_offset + 2 * outcome.served.shape[2]
+        for start in range(frames.served_offset, stop, WIDTH):
+            store(network.observations[env, sbs], start, stop, repeated(float32(0)))
+
+
+@stage
+def meet_deadline(
+    network: Network,
+    outcome: FrameOutcome,
+    frames: FrameConstants,
+    env: int,
+    served: Served,
+    index: int,
+    delay_parts_s: tuple[float32, ...],
+) -> None:
+    """Record one served user's frame: on time if its delays sum to the deadline or less."""
+    sbs, place = served.sbs[index], served.place[index]
+    totals = outcome.sbs_infos[env, sbs]
+    cap_s = frames.deadline_s * float32(DELAY_CAP_DEADLINES)
+    delay_s = float32(0)
+    for part in range(len(delay_parts_s)):
+        delay_s += delay_parts_s[part]
+        outcome.delay_parts_s[env, sbs, place, part] = delay_parts_s[part]
+        totals[FIRST_MEAN + part] += min(delay_parts_s[part], cap_s)
+    on_time = delay_s <= frames.deadline_s
+    outcome.served[env, sbs, place] = True
+    outcome.on_time[env, sbs, place] = on_time
+    outcome.delays_s[env, sbs, place] = delay_s
+    totals[ON_TIME] += float32(on_time)
+    totals[SERVED] += float32(1)
+    flag = frames.served_offset + place
+    network.observations[env, sbs, unsigned(flag)] = 1
+    network.observations[env, sbs, unsigned(flag + outcome.served.shape[2])] = on_time
+
+
+@stage
+def end_slot(
+    network: Network,
+    outcome: FrameOutcome,
+    frames: FrameConstants,
+    env: int,
+    observations: np.ndarray,
+) -> bool:
+    total_infos(outcome, env)
+    _average(outcome.infos[env], frames.num_means)
+    for sbs in range(outcome.sbs_infos.shape[1]):
+        _average(outcome.sbs_infos[env, sbs], frames.num_means)
+    return hand_out(network, env, observations)
+
+
+@stage
+def _average(infos: np.ndarray, num_means: int) -> None:
+    """Turn the sums over served users into their means."""
+    served, stop = max(infos[SERVED], float32(1)), FIRST_MEAN + num_means
+    for start in range(FIRST_MEAN, stop, WIDTH):
+        store(infos, start, stop, load(infos, start, stop) / repeated(served))
