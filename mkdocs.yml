@@ -1,6 +1,5 @@
 site_name: vr-envs
 theme: { name: readthedocs, highlightjs: false }
-hooks: [docs/tables.py]
 exclude_docs: |
   *.py
   __pycache__/
