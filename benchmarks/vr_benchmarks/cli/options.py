@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 from vr_envs.errors import InputError, unknown_name
 
@@ -29,6 +29,16 @@ Workers = Annotated[int, Option(help="Processes on this machine.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
 
 _WORDS = {"true": True, "false": False, "none": None}
+
+
+def count(text: str) -> int:
+    """An option's whole number, which may be written as 1e5."""
+    try:
+        if (number := float(text)).is_integer():
+            return int(number)
+    except ValueError:
+        pass
+    raise BadParameter(f"{text} is not a whole number")
 
 
 def read_assignments(texts: list[str] | None, flag: str) -> dict[str, list[Any]]:

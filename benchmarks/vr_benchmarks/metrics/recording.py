@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vr_benchmarks.metrics.delays import BINS_BELOW_DEADLINE, BINS_PER_DECADE, NUM_BINS
-from vr_benchmarks.storage.store import Record
+from vr_benchmarks.metrics.record import Record
 from vr_envs.jit.decorators import bind, kernel
 from vr_envs.problems.frames.fairness import jain_fairness, satisfied_share
 from vr_envs.simulator import Simulator

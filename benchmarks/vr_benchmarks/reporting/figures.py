@@ -15,13 +15,14 @@ from matplotlib.ticker import MaxNLocator
 
 from vr_benchmarks.intervals import mean_interval
 from vr_benchmarks.metrics.delays import upper_edges_s
+from vr_benchmarks.metrics.record import Record
 from vr_benchmarks.reporting.colours import agent_colours
 from vr_benchmarks.reporting.conditions import condition_columns, split_by
 from vr_benchmarks.reporting.curves import bin_means
 from vr_benchmarks.reporting.markup import shown_name, shown_value
 from vr_benchmarks.reporting.plotting import SCORE_AXIS, draw_band, style_panel
 from vr_benchmarks.storage.results import load_run
-from vr_benchmarks.storage.store import Record, Store
+from vr_benchmarks.storage.store import Store
 
 MAX_PANELS = 12
 _CURVE_POINTS = 100

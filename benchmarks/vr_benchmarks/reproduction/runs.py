@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from vr_benchmarks.metrics.record import Record
 from vr_benchmarks.storage.results import load_run
-from vr_benchmarks.storage.store import Record
 from vr_benchmarks.sweep import Sweep
 
 WINDOWS_PER_PERIOD = 5  # with shorter ones, chance dips make even a fixed policy seem slow

@@ -14,22 +14,16 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from vr_agents.checkpoints.files import write_atomically
+from vr_benchmarks.metrics.record import Record
 from vr_benchmarks.storage.fingerprints import digest, path_digest
 from vr_envs.errors import InputError
 
 FORMAT_VERSION = 1  # rises when the files' layout, or the way in which runs are scored, changes
-
-
-class Record(NamedTuple):
-    """What one run leaves."""
-
-    summary: dict[str, Any]
-    arrays: dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
