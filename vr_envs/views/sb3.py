@@ -24,11 +24,6 @@ def control_spaces(task: Task, control: Control) -> tuple[Any, Any]:
     return task.observation_space, task.action_space
 
 
-def team_rewards(task: Task, rewards: np.ndarray) -> np.ndarray:
-    """(networks, SBSs) rewards -> each network's, which reward="team" has already summed."""
-    return rewards[:, 0] if task.config.reward == "team" else rewards.sum(axis=1)
-
-
 class BatchVecEnv(VecEnv):
     """A row for each network under "central" control, or for each of its SBSs under "shared".
 

@@ -5,13 +5,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 from sb3_contrib import MaskablePPO
-from stable_baselines3 import A2C, DQN, PPO, SAC, TD3
+from stable_baselines3 import DQN, SAC, TD3
 from stable_baselines3.common.noise import NormalActionNoise
 from stable_baselines3.common.utils import ConstantSchedule
 
 from vr_agents.checkpoints.saving import network_sizes
 from vr_agents.protocol import Training
 from vr_agents.sb3.base import PpoSettings, Sb3Agent
+from vr_agents.sb3.on_policy import ADAM_OPTIONS, BatchA2c, BatchBuffer, BatchPpo, PartsPolicy
 from vr_envs.errors import InputError
 from vr_envs.settings import setting
 from vr_envs.task import Task
@@ -43,12 +44,12 @@ class MlpAgent(Sb3Agent):
 
     def train(self, training: Training) -> None:
         settings = self.settings
-        batch = training.batch_env(self._num_envs(training, self._slots_per_update()))
+        batch = training.batch_env(settings.affordable_envs(training, self._slots_per_update()))
         env = BatchVecEnv(batch, settings.control, info_names=())
         usual_gamma = 0.0 if self.task.config.static else DYNAMIC_GAMMA
         model = self._new_model(
             self.algorithm,
-            "MlpPolicy",
+            self._policy_class(),
             env,
             policy_kwargs=self._policy_options(),
             learning_rate=settings.learning_rate,
@@ -68,8 +69,10 @@ class MlpAgent(Sb3Agent):
 
     def _new_network(self) -> Any:
         spaces = control_spaces(self.task, self.settings.control)
-        policy = self.algorithm.policy_aliases["MlpPolicy"]
-        return policy(*spaces, ConstantSchedule(0.0), **self._policy_options())
+        return self._policy_class()(*spaces, ConstantSchedule(0.0), **self._policy_options())
+
+    def _policy_class(self) -> Any:
+        return self.algorithm.policy_aliases["MlpPolicy"]
 
     def _policy_options(self) -> dict[str, Any]:
         return {"net_arch": [self.settings.hidden_size] * 2}
@@ -99,8 +102,9 @@ class A2c(MlpAgent):
     """Advantage actor-critic, from Stable-Baselines3."""
 
     name = "a2c"
-    algorithm: ClassVar[Any] = A2C
+    algorithm: ClassVar[Any] = BatchA2c
     action_forms: ClassVar[tuple[str, ...]] = ("catalogue", "native", "scores")
+    buffer: ClassVar[dict[str, Any]] = {"rollout_buffer_class": BatchBuffer}
 
     class Hyperparameters(MlpAgent.Hyperparameters):
         n_steps: int = setting(5, "Slots of each network between updates", "slots", ge=2, le=10**4)
@@ -111,14 +115,17 @@ class A2c(MlpAgent):
         return self.settings.n_steps
 
     def _options(self, env: BatchVecEnv) -> dict[str, Any]:
-        return self._chosen("n_steps", "gae_lambda", "ent_coef")
+        return self._chosen("n_steps", "gae_lambda", "ent_coef") | self.buffer
+
+    def _policy_class(self) -> Any:
+        return super()._policy_class() if self.task.config.action_form == "scores" else PartsPolicy
 
 
 class Ppo(A2c):
     """Proximal policy optimisation, from Stable-Baselines3."""
 
     name = "ppo"
-    algorithm: ClassVar[Any] = PPO
+    algorithm: ClassVar[Any] = BatchPpo
 
     class Hyperparameters(PpoSettings, A2c.Hyperparameters):
         pass
@@ -126,12 +133,19 @@ class Ppo(A2c):
     def _options(self, env: BatchVecEnv) -> dict[str, Any]:
         return super()._options(env) | self.settings.ppo_options(env.num_envs)
 
+    def _policy_options(self) -> dict[str, Any]:
+        return super()._policy_options() | {"optimizer_kwargs": ADAM_OPTIONS}
+
 
 class MaskablePpo(Ppo):
     """PPO that never picks an empty place, from sb3-contrib."""
 
     name, algorithm = "maskable-ppo", MaskablePPO
     action_forms = ("catalogue", "native")
+    buffer: ClassVar[dict[str, Any]] = {}  # its own, which keeps the masks
+
+    def _policy_class(self) -> Any:
+        return MlpAgent._policy_class(self)
 
     def _masks(self, observations: np.ndarray) -> dict[str, np.ndarray]:
         return {"action_masks": self._in_rows(self.task.action_masks(observations))}

@@ -1,6 +1,8 @@
 """What the agents that Stable-Baselines3 trains have in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -12,6 +14,7 @@ from stable_baselines3.common.logger import Logger
 from vr_agents.checkpoints.saving import read_agent, write_agent
 from vr_agents.protocol import Step, Training
 from vr_agents.registry import choose_action_form
+from vr_envs.errors import InputError
 from vr_envs.settings import Settings, setting
 from vr_envs.task import Task
 
@@ -29,20 +32,25 @@ class Sb3Agent(ABC):
         num_envs: int = setting(
             16, "Most networks in a training batch; a small budget gets fewer", ge=1, le=10_000
         )
+        device: str = setting("cpu", "Where torch trains and acts: cpu, cuda, cuda:1, mps, ...")
+
+        def affordable_envs(self, training: Training, slots_per_update: int) -> int:
+            """As many networks as leave the budget enough updates."""
+            affordable = training.slots // (slots_per_update * FEWEST_UPDATES)
+            return max(1, min(self.num_envs, training.max_envs, affordable))
 
     def __init__(self, task: Task, seed: int, **hyperparameters: Any) -> None:
         self.check(task, **hyperparameters)
         self.task, self.seed = task, seed
         self.settings: Any = self.Hyperparameters.checked(hyperparameters, "hyperparameter")
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.network: Any = self._new_network()
+        with seeded(seed):
+            self.network: Any = self._new_network().to(self.settings.device)
 
     @classmethod
     def check(cls, task: Task, **hyperparameters: Any) -> None:
         """Raise an InputError for a task that this agent cannot play, or a wrong value."""
         choose_action_form(cls, task.config.action_form)
-        cls.Hyperparameters.checked(hyperparameters, "hyperparameter")
+        check_device(cls.Hyperparameters.checked(hyperparameters, "hyperparameter").device)
 
     @abstractmethod
     def act(self, observations: np.ndarray, explore: bool) -> np.ndarray: ...
@@ -57,7 +65,11 @@ class Sb3Agent(ABC):
         write_agent(path, self.name, self._sizes(), self._weights(), {})
 
     def load(self, path: str | Path) -> None:
-        read_agent(path, self.name, self._sizes()).fill(self._weights())
+        weights = self._weights()
+        read_agent(path, self.name, self._sizes()).fill(weights)
+        self.network.load_state_dict(
+            {name: torch.from_numpy(each) for name, each in weights.items()}
+        )
 
     @abstractmethod
     def _new_network(self) -> torch.nn.Module: ...
@@ -67,17 +79,30 @@ class Sb3Agent(ABC):
         """What must be the same for a checkpoint to fit."""
 
     def _weights(self) -> dict[str, np.ndarray]:
-        """Views of the network's tensors: writing to them changes it."""
-        return {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
-
-    def _num_envs(self, training: Training, slots_per_update: int) -> int:
-        affordable = training.slots // (slots_per_update * FEWEST_UPDATES)
-        return max(1, min(self.settings.num_envs, training.max_envs, affordable))
+        """Their names are those of torch's layers, and so part of the checkpoint's format."""
+        return {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
 
     def _new_model(self, algorithm: Any, policy: Any, env: Any, **options: Any) -> Any:
-        model = algorithm(policy, env, seed=self.seed, device="cpu", **options)
+        model = algorithm(policy, env, seed=self.seed, device=self.settings.device, **options)
         model.set_logger(Logger(None, []))  # the default one leaves a folder behind
         return model
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """New layers are drawn from `seed`, whatever the device, and torch's generator is kept."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def check_device(name: str) -> None:
+    """SB3 would fall back on the CPU in silence."""
+    try:
+        torch.zeros(1, device=name).cpu()
+    except Exception as error:  # torch raises four kinds, by what is missing
+        reason = str(error).partition("\n")[0].partition(". ")[0]
+        raise InputError(f"hyperparameter device={name}: torch cannot use it ({reason})") from None
 
 
 class PpoSettings(Sb3Agent.Hyperparameters):
@@ -91,6 +116,8 @@ class PpoSettings(Sb3Agent.Hyperparameters):
     @model_validator(mode="after")
     def _splits_evenly(self) -> Self:
         """Whatever the size of the batch."""
+        if self.n_steps is None or self.num_minibatches is None:
+            return self
         if self.n_steps % self.num_minibatches or self.n_steps == self.num_minibatches:
             raise ValueError(
                 f"n_steps={self.n_steps} should be "

@@ -1,6 +1,7 @@
 """set-ppo's network for VRCorrelation: it deals the blocks one at a time."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from vr_agents.sb3.sets import BARRED, Judgement, SetNetwork, head, judge_picks, pick, together
+from vr_agents.protocol import Training
+from vr_agents.sb3.choosing import Chooser, head, through
+from vr_agents.sb3.dealing import Deal, play_turns
+from vr_agents.sb3.held import HeldChoices, HeldRecipe, PricedView
+from vr_agents.sb3.sets import Encoded, SetNetwork, pool
+from vr_envs.settings import Unused
 from vr_envs.task import Task
 
 FAINTEST_REPORT = 0.02
@@ -42,32 +48,16 @@ class BlockNetwork(SetNetwork):
     def summaries(self, observations: Tensor) -> list[Tensor]:
         if not self.has_reports:
             return []
-        ordered = np.sort(self.feature(observations, "reports").numpy())
-        return [torch.from_numpy(np.log(ordered + FAINTEST_REPORT) / 2 + 0.5)]
+        reports = self.feature(observations, "reports").transpose(0, 1)
+        return [(in_rising_order(reports) + FAINTEST_REPORT).log_() / 2 + 0.5]
 
-    def choose(self, observations: Tensor, embedded: Tensor, explore: bool) -> Tensor:
-        bids, likings = (each.numpy() for each in self._bids(observations, embedded))
-        rows, places, width = bids.shape
-        starts = np.arange(0, bids.size, width).reshape(rows, places)
-        picks = np.empty((rows, self.down + self.up), np.int64)
-        for turn, (columns, offered) in enumerate(self._offers(observations, picks)):
-            logits = bids.take(starts + columns.T) + likings[..., turn]
-            picks[:, turn] = pick(np.where(offered.T, logits, np.float32(BARRED)), explore)
-        if not self.num_levels:
-            return torch.from_numpy(picks)
-        levels = pick(self._power_logits(embedded, torch.from_numpy(picks)).numpy(), explore)
-        return torch.from_numpy(np.hstack([picks, levels]))
-
-    def judge(self, observations: Tensor, embedded: Tensor, choices: Tensor) -> Judgement:
-        picks, levels = choices[:, : self.down + self.up], choices[:, self.down + self.up :]
-        offers = zip(*self._offers(observations, picks.numpy()), strict=True)
-        columns, offered = (torch.from_numpy(np.array(each)).permute(2, 1, 0) for each in offers)
-        bids, likings = self._bids(observations, embedded)
-        logits = (bids.gather(2, columns.long()) + likings).masked_fill(~offered, BARRED)
-        dealing = judge_picks(logits, picks)
-        if not self.num_levels:
-            return dealing
-        return together(dealing, judge_picks(self._power_logits(embedded, picks).mT, levels))
+    def choose(self, encoded: Encoded, chooser: Chooser) -> None:
+        present = self.feature(encoded.observations, "present")
+        bids, likings = self._bids(encoded.embedded, present)
+        picks, bid_numbers, bars = self._deal(present, bids, likings, chooser)
+        chooser.note((likings + bars).add_(bids.gather(0, bid_numbers)), picks)
+        if self.num_levels:
+            chooser.pick(self._power_logits(encoded.embedded, picks, bid_numbers))
 
     def arrange(self, observations: np.ndarray, choices: np.ndarray) -> np.ndarray:
         """The loudest downlink picks first, each takes the free block where its user did best."""
@@ -103,44 +93,66 @@ class BlockNetwork(SetNetwork):
         """Views of the downlink picks, the uplink picks and the power levels."""
         return np.hsplit(choices, [self.down, self.down + self.up])
 
-    def _bids(self, observations: Tensor, embedded: Tensor) -> tuple[Tensor, Tensor]:
-        """Two (rows, places, turns) terms of a logit: by blocks held, and by the block on offer.
+    def _bids(self, embedded: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """Two (turns, places, rows) terms of a logit: by blocks held, and by the block on offer.
 
         With the second, cells can agree on which uplink blocks are for their fragile users.
         """
-        pooled = self.feature(observations, "present")[:, None] / 4 @ embedded
-        outputs = torch.cat([self.bids(embedded), pad(self.silence(pooled), (self.down, 0))], dim=1)
-        bids, likings = outputs.split([self.down + self.up, self.up], dim=2)
-        return bids.contiguous(), pad(likings, (self.down, 0))
+        silence = pad(through(self.silence, pool(embedded, present)), (0, 0, self.down, 0))
+        outputs = torch.cat([through(self.bids, embedded), silence[:, None]], dim=1)
+        bids, likings = outputs.split([self.down + self.up, self.up])
+        return bids, pad(likings, (0, 0, 0, 0, self.down, 0))
 
-    def _offers(self, observations: Tensor, picks: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-        """For each turn, (places, rows) arrays: which bid counts, and who may win.
+    def _deal(
+        self, present: Tensor, bids: Tensor, likings: Tensor, chooser: Chooser
+    ) -> Iterator[Tensor]:
+        """The arrays of a Deal. With Gumbel noise, the largest logit is a draw from the softmax."""
+        deal = Deal.empty(*bids.shape)
+        given = chooser.given(len(bids))
+        if given is not None:
+            deal.picks[:] = given.cpu().numpy()
+        if chooser.explore:
+            likings = likings - torch.rand_like(likings).clamp_(min=1e-30).log_().neg_().log_()
+        seen, bid, bonuses = (each.detach().cpu().numpy() for each in (present, bids, likings))
+        held = np.empty((2, self.nobody + 1), np.int64)
+        play_turns(deal, seen, self.down, bid, bonuses, given is not None, held)
+        return (torch.as_tensor(each, device=bids.device) for each in deal)
 
-        It reads a turn's `picks` only when asked for the next turn.
-        """
-        present = np.zeros((self.nobody + 1, len(picks)), bool)
-        present[: self.nobody] = self.feature(observations, "present").numpy().T > 0
-        present[0] |= ~present.any(axis=0)  # an SBS with nobody in reach must still choose
-        places = np.arange(len(present))[:, None]
-        held = np.zeros(present.shape, np.int16)
-        for turn in range(self.down):
-            has_room = turn < self.up or (held > 0).sum(axis=0) < self.up
-            yield held, present & ((held > 0) | has_room)
-            held = held + (places == picks[:, turn])
-        served, held = held > 0, np.zeros_like(held)
-        takers = served.copy()
-        takers[self.nobody] = ~served[: self.nobody].all(axis=0)  # `arrange` needs an idle place
-        for turn in range(self.up):
-            waiting = served & (held == 0)
-            has_spare = waiting.sum(axis=0) < self.up - turn
-            yield self.down + held, waiting | (takers & has_spare)
-            held = held + (places == picks[:, self.down + turn])
+    def _power_logits(self, embedded: Tensor, picks: Tensor, bid_numbers: Tensor) -> Tensor:
+        """(downlink picks, levels, rows), by the holder and by how many blocks it already has."""
+        holders = picks[: self.down, None]
+        held = bid_numbers[: self.down].gather(1, holders)
+        levels = torch.arange(self.num_levels, device=picks.device)[:, None]
+        outputs = (held * self.num_levels + levels) * self.nobody + holders
+        logits = through(self.powers, embedded).flatten(0, 1).gather(0, outputs.flatten(0, 1))
+        return logits.view(outputs.shape)
 
-    def _power_logits(self, embedded: Tensor, picks: Tensor) -> Tensor:
-        """(rows, downlink picks, levels), by the holder and by how many blocks it already has."""
-        holders = picks[:, : self.down]
-        held = (holders[:, :, None] == holders[:, None]).tril(-1).sum(dim=2)
-        logits = self.powers(embedded).view(len(picks), -1, self.num_levels)
-        return logits.gather(
-            1, (holders * self.down + held)[..., None].expand(-1, -1, self.num_levels)
-        )
+
+class BlockRecipe(HeldRecipe):
+    """set-ppo pays for the interference that it may cause, which its own reward ignores."""
+
+    network: BlockNetwork
+
+    def __init__(self, task: Task, settings: Any) -> None:
+        super().__init__(task, settings)
+        self.network = BlockNetwork(task, settings.hidden_size)
+
+    @classmethod
+    def unused(cls, config: Any) -> Iterator[Unused]:
+        yield from super().unused(config)
+        yield not config.power_step_db, "without power levels", "power_price"
+
+    def priced(self, env: HeldChoices) -> Any:
+        if self.task.config.reward == "team":
+            return env
+        prices = self.settings.model_dump(include={"uplink_price", "power_price"})
+        return PricedView(env, partial(self.network.airtime_costs, **prices))
+
+    def usual_hold_slots(self, training: Training) -> int:
+        """Channel reports go stale within a few slots."""
+        return 1 if self.network.has_reports else super().usual_hold_slots(training)
+
+
+def in_rising_order(values: Tensor) -> Tensor:
+    """Sorted along the first axis. NumPy is much the quicker at many short sorts."""
+    return torch.as_tensor(np.sort(values.cpu().numpy(), axis=0), device=values.device)

@@ -1,26 +1,23 @@
 """set-ppo's network for UAVCaching: it claims users, and then rules on each content."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vr_agents.sb3.sets import (
-    BARRED,
-    Judgement,
-    SetNetwork,
-    head,
-    judge_picks,
-    pick,
-    seen_features,
-    together,
-)
+from vr_agents.protocol import Training
+from vr_agents.sb3.choosing import BARRED, Chooser, head, through
+from vr_agents.sb3.held import HeldRecipe
+from vr_agents.sb3.sets import Encoded, SetNetwork, pool, seen_features
 from vr_envs.problems.caching.arrays import VISIBLE, Constants
 from vr_envs.problems.caching.cache import item_bits
+from vr_envs.settings import Unused
 from vr_envs.task import Task
 
 EAGERNESS = 2.0  # the first logit for caching, since a cache that keeps changing never fills
+FILLING_HOLD_SLOTS = 240
 
 
 class CacheNetwork(SetNetwork):
@@ -47,19 +44,12 @@ class CacheNetwork(SetNetwork):
     def summaries(self, observations: Tensor) -> list[Tensor]:
         """The features of the content that a candidate will want, and how set its tastes are."""
         requests = self.feature(observations, "requests")
-        return [requests @ self._contents(observations), requests.square().sum(2, keepdim=True)]
+        contents = self.stacked(observations, self.content_features)
+        return [(requests * contents[:, None]).sum(dim=2), requests.square().sum(dim=1)[None]]
 
-    def choose(self, observations: Tensor, embedded: Tensor, explore: bool) -> Tensor:
-        claims = pick(self._claim_logits(observations, embedded).mT.numpy(), explore)
-        logits = self._content_logits(observations, embedded, torch.from_numpy(claims))
-        return torch.from_numpy(np.hstack([claims, pick(logits.numpy(), explore)]))
-
-    def judge(self, observations: Tensor, embedded: Tensor, choices: Tensor) -> Judgement:
-        claims, rulings = choices[:, : self.num_places], choices[:, self.num_places :]
-        return together(
-            judge_picks(self._claim_logits(observations, embedded), claims),
-            judge_picks(self._content_logits(observations, embedded, claims).mT, rulings),
-        )
+    def choose(self, encoded: Encoded, chooser: Chooser) -> None:
+        claims = chooser.pick(self._claim_logits(encoded))
+        chooser.pick(self._content_logits(encoded, claims.float()))
 
     def arrange(self, observations: np.ndarray, choices: np.ndarray) -> np.ndarray:
         """Keep the most wanted entries that fit, since the cache would admit them by number."""
@@ -74,19 +64,36 @@ class CacheNetwork(SetNetwork):
         fits[by_demand] = sizes_bits[by_demand].cumsum(axis=1) <= config.cache_bits
         return np.hstack([claims, entries * fits])
 
-    def _contents(self, observations: Tensor) -> Tensor:
-        return self.stacked(observations, self.content_features)
-
-    def _claim_logits(self, observations: Tensor, embedded: Tensor) -> Tensor:
-        """(rows, leave or claim, candidates)."""
-        empty = self.feature(observations, "present") == 0
-        keenness = self.claims(embedded).squeeze(2).masked_fill(empty, BARRED)
+    def _claim_logits(self, encoded: Encoded) -> Tensor:
+        """(candidates, leave or claim, rows)."""
+        empty = self.feature(encoded.observations, "present") == 0
+        keenness = through(self.claims, encoded.embedded)[0].masked_fill(empty, BARRED)
         return torch.stack([torch.zeros_like(keenness), keenness], dim=1)
 
-    def _content_logits(self, observations: Tensor, embedded: Tensor, claims: Tensor) -> Tensor:
-        """(rows, contents, rulings)."""
-        claimed = claims[:, None].float()
-        demand = claimed @ self.feature(observations, "requests")
-        inputs = torch.cat([self._contents(observations), demand.mT.add(0.01).log() / 2 + 1], dim=2)
-        cell = torch.cat([claimed @ embedded / 4, claimed.sum(2, keepdim=True) / 2], dim=2)
-        return self.rulings(self.embed_content(inputs).add_(self.from_claimed(cell)).relu_())
+    def _content_logits(self, encoded: Encoded, claimed: Tensor) -> Tensor:
+        """(contents, rulings, rows)."""
+        demand = (claimed[:, None] * self.feature(encoded.observations, "requests")).sum(dim=0)
+        contents = self.stacked(encoded.observations, self.content_features)
+        inputs = torch.cat([contents, demand[None].add(0.01).log() / 2 + 1])
+        cell = torch.cat([pool(encoded.embedded, claimed), claimed.sum(dim=0, keepdim=True) / 2])
+        hidden = through(self.embed_content, inputs) + through(self.from_claimed, cell)[:, None]
+        return through(self.rulings, hidden.relu_()).transpose(0, 1)
+
+
+class CacheRecipe(HeldRecipe):
+    """Where caches fill slowly, a choice is held until its cache has paid its way."""
+
+    def __init__(self, task: Task, settings: Any) -> None:
+        super().__init__(task, settings)
+        self.network = CacheNetwork(task, settings.hidden_size)
+        self.settles = bool(task.config.cache_fill_s)
+
+    @classmethod
+    def unused(cls, config: Any) -> Iterator[Unused]:
+        yield from super().unused(config)
+        yield True, "where an SBS chooses no blocks", "uplink_price power_price"
+
+    def usual_hold_slots(self, training: Training) -> int:
+        if self.settles:
+            return max(1, min(FILLING_HOLD_SLOTS, self.affordable_hold_slots(training)))
+        return super().usual_hold_slots(training)

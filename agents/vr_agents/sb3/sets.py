@@ -1,30 +1,32 @@
 """An SBS's observation as a set of candidates and a set of contents, and a network over them."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vr_agents.sb3.choosing import through
+from vr_agents.sb3.recipe import ChoiceNetwork
 from vr_envs.task import Task
 
 # Labels mean nothing on another network. The rest change with the last action, which makes a
 # frozen policy flip between choices, or tempt a short-sighted one never to hand a user over.
 UNSEEN = ("user", "content", "served", "on_time", "requested", "attached")
-BARRED = -1e9  # the logit of a choice that is not on offer
 IN_DB = ("sinr", "uplink_sinr", "margin", "feed_snr", "feed_snr_ahead")
 DB_SCALE = 3.0  # decisions turn within 10 dB, and observations are in units of 30
 
 
-class Judgement(NamedTuple):
-    """Of a batch of choices, a row an SBS."""
+class Encoded(NamedTuple):
+    """A batch of SBSs, as a SetNetwork sees them."""
 
-    log_probability: Tensor
-    entropy: Tensor
+    observations: Tensor  # (size, rows)
+    embedded: Tensor  # (hidden size, candidates, rows)
+    pooled: Tensor  # (hidden size, rows)
 
 
-class SetNetwork(nn.Module, ABC):
+class SetNetwork(ChoiceNetwork):
     """Embeds each candidate beside the sum of all, so that neither order nor number matters.
 
     Choices have the shape of a native action, and `arrange` turns them into one.
@@ -45,37 +47,34 @@ class SetNetwork(nn.Module, ABC):
         self.critic = critic(hidden_size, hidden_size)
 
     def feature(self, observations: Tensor, name: str) -> Tensor:
+        """(the feature's own axes, rows) from (size, rows) observations."""
         feature = self.task.features[name]
-        return observations[:, feature.slice].view(len(observations), *feature.shape)
+        return observations[feature.slice].view(*feature.shape, -1)
 
     def stacked(self, observations: Tensor, names: list[str]) -> Tensor:
-        """(rows, members, features) from features that run over one set."""
-        scales = torch.tensor([DB_SCALE if name in IN_DB else 1.0 for name in names])
-        return torch.stack([self.feature(observations, name) for name in names], dim=2) * scales
+        """(features, members, rows) from features that run over one set."""
+        features = {name: self.feature(observations, name) for name in names}
+        return torch.stack(
+            [each * DB_SCALE if name in IN_DB else each for name, each in features.items()]
+        )
 
-    def encode(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """(rows, candidates, hidden size) embeddings, and what the critic sees of each row."""
+    def encode(self, rows: Tensor) -> Encoded:
+        observations = rows[:, : self.task.observation_space.shape[0]].T.contiguous()
         present = self.feature(observations, "present")
-        embedded = self.embed(self._inputs(observations, present)).relu_()
-        pooled = (present[:, None] / 4 @ embedded).squeeze(1)
-        embedded = self.from_itself(embedded).add_(self.from_all(pooled)[:, None]).relu_()
-        return embedded, pooled
+        embedded = through(self.embed, self._inputs(observations, present)).relu()
+        pooled = pool(embedded, present)
+        mixed = through(self.from_itself, embedded) + through(self.from_all, pooled)[:, None]
+        return Encoded(observations, mixed.relu_(), pooled)
+
+    def value(self, encoded: Encoded) -> Tensor:
+        return self.critic(encoded.pooled.T)
 
     def sizes(self) -> dict[str, Any]:
-        """What ties the weights to an environment: no count of SBSs, users or contents."""
         return {"features": self.candidate_features + self.cell_features}
 
     @abstractmethod
     def summaries(self, observations: Tensor) -> list[Tensor]:
-        """(rows, candidates, any) digests of the features with a second axis, free of its order."""
-
-    @abstractmethod
-    def choose(self, observations: Tensor, embedded: Tensor, explore: bool) -> Tensor:
-        """Drawn choices, or else the likeliest."""
-
-    @abstractmethod
-    def judge(self, observations: Tensor, embedded: Tensor, choices: Tensor) -> Judgement:
-        """How likely `choose` is to draw these."""
+        """(any, candidates, rows) digests of the features with a second axis, free of its order."""
 
     @abstractmethod
     def arrange(self, observations: np.ndarray, choices: np.ndarray) -> np.ndarray:
@@ -83,13 +82,18 @@ class SetNetwork(nn.Module, ABC):
 
     def _inputs(self, observations: Tensor, present: Tensor) -> Tensor:
         sinr = self.feature(observations, "sinr")
-        stronger = (sinr[:, None, :] > sinr[:, :, None]).float() @ present[..., None]
+        stronger = pool((sinr - sinr[:, None]).sign_().relu_(), present)
         cell = [
-            observations[:, None, self.task.features[name].slice].expand(*present.shape, -1)
+            observations[self.task.features[name].slice, None].expand(-1, *present.shape)
             for name in self.cell_features
         ]
         own = self.stacked(observations, self.candidate_features)
-        return torch.cat([own, stronger / 4, *self.summaries(observations), *cell], dim=-1)
+        return torch.cat([own, stronger[None], *self.summaries(observations), *cell])
+
+
+def pool(values: Tensor, members: Tensor) -> Tensor:
+    """(any, candidates, rows) values summed over the members, in units of a usual cell's four."""
+    return (values * (members / 4)).sum(dim=1)
 
 
 def seen_features(task: Task, *axes: str) -> list[str]:
@@ -100,33 +104,3 @@ def seen_features(task: Task, *axes: str) -> list[str]:
 
 def critic(input_size: int, hidden_size: int) -> nn.Module:
     return nn.Sequential(nn.Linear(input_size, hidden_size), nn.ReLU(), nn.Linear(hidden_size, 1))
-
-
-def head(hidden_size: int, num_outputs: int) -> nn.Linear:
-    """A last layer that starts out nearly indifferent."""
-    layer = nn.Linear(hidden_size, num_outputs)
-    with torch.no_grad():
-        layer.weight *= 0.1
-        layer.bias.zero_()
-    return layer
-
-
-def pick(logits: np.ndarray, explore: bool) -> np.ndarray:
-    """An index along the last axis: drawn from the softmax, or else the largest."""
-    if explore:
-        logits = logits - torch.rand(logits.shape).clamp_(min=1e-30).log_().neg_().log_().numpy()
-    return logits.argmax(axis=-1)
-
-
-def judge_picks(logits: Tensor, picks: Tensor) -> Judgement:
-    """Logits are (rows, options, parts), since softmax is slow on a short last axis."""
-    log_probabilities = logits.log_softmax(dim=1)
-    return Judgement(
-        log_probabilities.gather(1, picks[:, None]).sum(dim=(1, 2)),
-        -(log_probabilities.exp() * log_probabilities).sum(dim=(1, 2)),
-    )
-
-
-def together(*judgements: Judgement) -> Judgement:
-    """The judgement of all the parts of a choice."""
-    return Judgement(*(torch.stack(each).sum(dim=0) for each in zip(*judgements, strict=True)))

@@ -1,17 +1,18 @@
 import numpy as np
 import pytest
+import torch
 
 from tests.vr_agents.sb3.support import DYNAMIC, MOBILE, A, B, frozen_score, task_of, trained
 from vr_agents import check_agent, make_agent
-from vr_agents.sb3.set_training import HeldChoices, TeamView
-from vr_envs import ENVIRONMENTS, InputError, batch_env
+from vr_agents.sb3.held import HeldChoices, StateCritic, StateView
+from vr_envs import InputError, batch_env
 from vr_envs.simulator import Simulator
 
 QUICK = {"hold_slots": 3, "n_steps": 4, "num_minibatches": 2, "hidden_size": 8}
 
 
 @pytest.mark.parametrize("name", ["set-ppo", "mappo"])
-@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+@pytest.mark.parametrize("env_id", [A, MOBILE, B, DYNAMIC])
 def test_it_is_legal_repeatable_and_survives_a_checkpoint(name, env_id):
     check_agent(name, env_id, settings={"num_sbs": 2}, hyperparameters=QUICK | {"gamma": 0.5})
 
@@ -118,7 +119,18 @@ def test_a_settling_hold_counts_its_second_half_and_follows_the_deployment():
 def test_mappo_is_given_the_teams_mean_reward_and_the_state(reward):
     settings = {"num_sbs": 3, "slots_per_period": 5}
     batch, plain = batch_env(A, 2, reward=reward, **settings), batch_env(A, 2, **settings)
-    env = TeamView(HeldChoices(batch, make_agent("mappo", batch.task, 0).network, 3))
+    env = StateView(
+        HeldChoices(batch, make_agent("mappo", batch.task, 0).network, 3, for_team=True)
+    )
+    critic = StateCritic(batch.task, 4)
+    critic.layers = torch.nn.Identity()
+
+    def assert_holds(rows, observations, states):
+        own, size = observations.shape[-1], states.shape[1]
+        np.testing.assert_array_equal(rows[:, :own], observations.reshape(6, -1))
+        seen = critic(torch.from_numpy(rows)).numpy()
+        np.testing.assert_array_equal(seen[:, :size], states.repeat(3, axis=0))
+
     env.seed(0)
     env.reset()
     plain.reset(0)
@@ -127,8 +139,8 @@ def test_mappo_is_given_the_teams_mean_reward_and_the_state(reward):
         steps = [plain.step(np.zeros((2, 3, 10), int)) for _ in range(held)]
         on_time = np.mean([step[4]["on_time"] for step in steps], axis=0)
         np.testing.assert_allclose(rewards, on_time.repeat(3) / 3, rtol=1e-6)
-        np.testing.assert_array_equal(rows[4], [*steps[-1][0][1, 1], *plain.state()[1]])
+        assert_holds(rows, steps[-1][0], plain.state())
         assert dones.all() == (held == 2)
     final = steps[-1][4]
-    expected = [*final["final_observations"][1, 1], *final["final_state"][1]]
-    np.testing.assert_array_equal(infos[4]["terminal_observation"], expected)
+    rows = np.stack([info["terminal_observation"] for info in infos])
+    assert_holds(rows, final["final_observations"], final["final_state"])

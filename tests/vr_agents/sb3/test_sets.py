@@ -8,7 +8,7 @@ import torch
 
 from tests.vr_agents.sb3.support import DYNAMIC, MOBILE, A, B, task_of
 from vr_agents import make_agent
-from vr_envs import ENVIRONMENTS
+from vr_agents.sb3.choosing import Chooser
 from vr_envs.simulator import Simulator
 
 
@@ -30,11 +30,13 @@ def opinionated(env_id, **settings):
 
 
 def choose(network, observations):
-    return network.choose(observations, network.encode(observations)[0], True)
+    return torch.from_numpy(network.choices(observations.numpy(), True))
 
 
 def log_probability(network, observations, choices):
-    return network.judge(observations, network.encode(observations)[0], choices).log_probability
+    chooser = Chooser(given=choices)
+    network.choose(network.encode(observations), chooser)
+    return chooser.log_probability()
 
 
 @pytest.mark.parametrize(
@@ -59,7 +61,7 @@ def test_choices_are_drawn_as_often_as_they_are_judged_to_be(env_id, settings):
     assert (np.abs(counts - draws * chances) <= 4.5 * np.sqrt(draws * chances)).all()
 
 
-@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+@pytest.mark.parametrize("env_id", [A, MOBILE, B, DYNAMIC])
 def test_reordering_candidates_and_contents_reorders_the_policy(env_id):
     network, observations = opinionated(env_id)
     task, rng = network.task, np.random.default_rng(0)
@@ -87,7 +89,7 @@ def test_no_block_goes_to_an_empty_place_or_only_one_way(down, up):
     network, observations = opinionated(
         A, num_users=6, num_downlink_blocks=down, num_uplink_blocks=up
     )
-    occupied = network.feature(observations, "present").sum(dim=1)
+    occupied = network.task.feature(observations.numpy(), "present").sum(axis=1)
     for choice, count in zip(choose(network, observations).tolist(), occupied, strict=True):
         assert set(choice[:down]) == set(choice[down:]) - {network.nobody}
         assert max(choice[:down]) < max(count, 1)

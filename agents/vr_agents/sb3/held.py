@@ -1,0 +1,189 @@
+"""How a SetNetwork is trained where one slot's choice hardly bears on the next slot's reward."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env import VecEnvWrapper
+from torch import Tensor, nn
+
+from vr_agents.protocol import Training
+from vr_agents.sb3.base import FEWEST_UPDATES
+from vr_agents.sb3.on_policy import BatchBuffer
+from vr_agents.sb3.recipe import Course, Recipe
+from vr_agents.sb3.sets import SetNetwork, critic
+from vr_envs.settings import Unused
+from vr_envs.task import Task
+from vr_envs.views.batch import BatchEnv
+from vr_envs.views.sb3 import BatchVecEnv
+
+AVERAGING_HOLD_SLOTS = 32
+
+
+class HeldRecipe(Recipe):
+    """A row is an SBS, which learns from the mean reward of a choice that it holds for a while."""
+
+    usual: ClassVar[dict[str, Any]] = {
+        "learning_rate": 6e-3, "hidden_size": 32, "n_steps": 8, "num_minibatches": 4,
+        "gamma": 0.0, "gae_lambda": 0.95, "ent_coef": 0.002,
+    }  # fmt: skip
+    # With less entropy, some trainings never find that silence helps the team.
+    usual_for_team: ClassVar[dict[str, Any]] = {"ent_coef": 0.012}
+    network: SetNetwork
+    settles = False
+
+    @classmethod
+    def unused(cls, config: Any) -> Iterator[Unused]:
+        yield True, "where there is no playback buffer", "airtime_price interference_price"
+
+    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+        return self.network.arrange(observations, self.network.choices(observations, explore))
+
+    def course(self, training: Training, for_team: bool) -> Course:
+        settings = self.settings
+        hold_slots = settings.hold_slots or self.usual_hold_slots(training)
+        slots_per_update = hold_slots * settings.n_steps
+        batch = training.batch_env(settings.affordable_envs(training, slots_per_update))
+        env = HeldChoices(batch, self.network, hold_slots, self.settles, for_team)
+        together = {"rows_together": self.task.num_sbs if for_team else 1}
+        return Course(
+            StateView(env) if for_team else self.priced(env),
+            slots_per_update * batch.num_envs,
+            {"rollout_buffer_class": CentredBuffer, "rollout_buffer_kwargs": together},
+            StateCritic(self.task, settings.hidden_size) if for_team else None,
+            settings.rollouts_per_deployment if training.max_envs > 1 else None,
+        )
+
+    def priced(self, env: "HeldChoices") -> Any:
+        return env
+
+    def usual_hold_slots(self, training: Training) -> int:
+        """More deployments teach more than longer holds do, so the batch is filled first."""
+        num_envs = self.settings.affordable_envs(training, self.settings.n_steps)
+        return max(1, min(AVERAGING_HOLD_SLOTS, self.affordable_hold_slots(training) // num_envs))
+
+    def affordable_hold_slots(self, training: Training) -> int:
+        return training.slots // (self.settings.n_steps * FEWEST_UPDATES)
+
+
+class HeldChoices(BatchVecEnv):
+    """Plays a SetNetwork's choices for `hold_slots` slots, and gives their mean reward.
+
+    A slot costs far less than a pass through the network, so this averages the fading cheaply.
+    With `settles`, the first half of a hold is left out of the mean, since it pays for the change.
+    """
+
+    def __init__(
+        self,
+        batch: BatchEnv,
+        network: SetNetwork,
+        hold_slots: int,
+        settles: bool = False,
+        for_team: bool = False,
+    ) -> None:
+        super().__init__(batch, "shared", info_names=())
+        self._arrange, self._hold_slots, self._settles = network.arrange, hold_slots, settles
+        self._for_team = for_team
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._choices = actions
+        super().step_async(self._arrange(self._in_rows(self.batch.simulator.observe()), actions))
+
+    def step_wait(self) -> Any:
+        simulator, earned = self.batch.simulator, []
+        config = simulator.config
+        slots_left = config.num_periods * config.slots_per_period - simulator.slots[0]
+        for _ in range(min(self._hold_slots, slots_left) - 1):
+            simulator.step(self._actions)
+            earned.append(self._rewards(simulator.outcome))
+            if simulator.deployment_changed[0]:
+                self.step_async(self._choices)
+        observations, _, dones, infos = super().step_wait()
+        earned.append(self._rewards(self.batch.last_slot))
+        counted = earned[len(earned) // 2 :] if self._settles else earned
+        return observations, np.mean(counted, axis=0), dones, infos
+
+    def _rewards(self, outcome: Any) -> np.ndarray:
+        if not self._for_team:
+            return outcome.rewards.flatten()
+        # By the SBS, so that the critic's loss does not grow with the network.
+        return outcome.team_rewards.repeat(self.batch.num_sbs) / self.batch.num_sbs
+
+
+class PricedView(VecEnvWrapper):
+    """Takes the cost of each SBS's choice off its reward."""
+
+    def __init__(self, env: HeldChoices, costs: Callable[[np.ndarray], np.ndarray]) -> None:
+        super().__init__(env)
+        self._costs = costs
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self._owed = self._costs(actions)
+        super().step_async(actions)
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        return observations, rewards - self._owed, dones, infos
+
+
+class StateView(VecEnvWrapper):
+    """Follows each SBS's own observation with a share of its network's state, for the critic."""
+
+    def __init__(self, env: BatchVecEnv) -> None:
+        self._env, self._task = env, env.batch.task
+        own_size, share_size = row_parts(self._task)
+        self._padding = (
+            (0, 0),
+            (0, share_size * self._task.num_sbs - self._task.state_space.shape[0]),
+        )
+        super().__init__(env, spaces.Box(-np.inf, np.inf, (own_size + share_size,)))
+
+    def reset(self) -> np.ndarray:
+        return self._joined(self._env.reset(), self._env.batch.state())
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = self._env.step_wait()
+        num_sbs = self._task.num_sbs
+        if dones.any():
+            finals = np.stack([info["terminal_observation"] for info in infos])
+            states = np.stack([info["terminal_state"] for info in infos[::num_sbs]])
+            infos = [{"terminal_observation": row} for row in self._joined(finals, states)]
+        return self._joined(observations, self._env.batch.state()), rewards, dones, infos
+
+    def _joined(self, observations: np.ndarray, states: np.ndarray) -> np.ndarray:
+        shares = np.pad(states, self._padding).reshape(len(observations), -1)
+        return np.hstack([observations, shares])
+
+
+class StateCritic(nn.Module):
+    """Puts the shares in a StateView's rows together, and values each network's state once."""
+
+    def __init__(self, task: Task, hidden_size: int) -> None:
+        super().__init__()
+        self.num_sbs = task.num_sbs
+        self.own_size, share_size = row_parts(task)
+        self.layers = critic(self.num_sbs * share_size, hidden_size)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        states = rows[:, self.own_size :].reshape(len(rows) // self.num_sbs, -1)
+        return self.layers(states).repeat_interleave(self.num_sbs, dim=0)
+
+
+def row_parts(task: Task) -> tuple[int, int]:
+    """The sizes of an SBS's observation and of its share of the state."""
+    return task.observation_space.shape[0], -(-task.state_space.shape[0] // task.num_sbs)
+
+
+class CentredBuffer(BatchBuffer):
+    """Measures each choice against the others that the same SBS made on the same deployment.
+
+    That takes out what the critic cannot know of a deployment, which dwarfs a choice's effect.
+    """
+
+    def compute_returns_and_advantage(self, last_values: Tensor, dones: np.ndarray) -> None:
+        super().compute_returns_and_advantage(last_values, dones)
+        self.advantages -= self.advantages.mean(axis=0)
