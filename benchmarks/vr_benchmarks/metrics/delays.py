@@ -1,6 +1,10 @@
-"""The bins of a run's delay histogram: even in the logarithm, with the deadline on an edge."""
+"""A run's histogram of delays. Its bins are even in the logarithm, with the deadline on an edge."""
+
+import math
 
 import numpy as np
+
+from vr_envs.jit.decorators import kernel
 
 BINS_PER_DECADE = 24
 BINS_BELOW_DEADLINE = 2 * BINS_PER_DECADE
@@ -11,3 +15,26 @@ def upper_edges_s(deadline_s: float) -> np.ndarray:
     """The greatest delay that each bin counts. The first starts at 0, and the last has no end."""
     exponents = (np.arange(NUM_BINS - 1) - BINS_BELOW_DEADLINE) / BINS_PER_DECADE
     return np.append(deadline_s * 10.0**exponents, np.inf)
+
+
+@kernel
+def count_delays(
+    counts: np.ndarray,
+    deadline_s: float,
+    served: np.ndarray,
+    on_time: np.ndarray,
+    delays_s: np.ndarray,
+) -> None:
+    """Add one slot's served places, (SBSs, candidates), to the counts of their bins."""
+    for place in np.ndindex(served.shape):
+        if not served[place]:
+            continue
+        position = math.log10(delays_s[place] / deadline_s) * BINS_PER_DECADE + BINS_BELOW_DEADLINE
+        # The simulator's verdict decides the side of the deadline, whatever the rounding.
+        if on_time[place]:
+            position = min(max(position, 0.0), BINS_BELOW_DEADLINE)
+        elif position < NUM_BINS - 1:
+            position = max(position, BINS_BELOW_DEADLINE + 1.0)
+        else:
+            position = NUM_BINS - 1.0
+        counts[math.ceil(position)] += 1

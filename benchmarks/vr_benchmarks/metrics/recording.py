@@ -1,60 +1,17 @@
 """Counts what happens in each slot, on the environment's side, whoever drives the loop."""
 
-import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from vr_benchmarks.metrics.delays import BINS_BELOW_DEADLINE, BINS_PER_DECADE, NUM_BINS
+from vr_benchmarks.metrics.delays import NUM_BINS, count_delays
 from vr_benchmarks.metrics.record import Record
 from vr_envs.jit.decorators import bind, kernel
-from vr_envs.problems.frames.fairness import jain_fairness, satisfied_share
+from vr_envs.network.arrays import SCORE
+from vr_envs.network.scoring import Measure, Scoring
 from vr_envs.simulator import Simulator
-
-
-class _Tallies(NamedTuple):
-    slots: np.ndarray  # (1,) so far
-    curve: np.ndarray  # (slots,) users on time
-    infos: np.ndarray  # (2, infos) sums: before the last tenth, and in it
-    users_on_time: np.ndarray  # (2, users), likewise
-    delay_counts: np.ndarray  # (delay bins,) over served users
-
-
-@kernel
-def _count_slot(
-    tallies: _Tallies,
-    final_from: int,
-    deadline_s: float,
-    infos: np.ndarray,
-    user_ids: np.ndarray,
-    served: np.ndarray,
-    on_time: np.ndarray,
-    delays_s: np.ndarray,
-) -> None:
-    for env in range(infos.shape[0]):
-        slot = tallies.slots[0]
-        if slot == len(tallies.curve):
-            return
-        tallies.slots[0] += 1
-        phase = 1 if slot >= final_from else 0
-        tallies.curve[slot] = infos[env, 0]
-        for info in range(infos.shape[1]):
-            tallies.infos[phase, info] += infos[env, info]
-        for sbs in range(served.shape[1]):
-            for place in range(served.shape[2]):
-                if not served[env, sbs, place]:
-                    continue
-                decades = math.log10(delays_s[env, sbs, place] / deadline_s)
-                position = decades * BINS_PER_DECADE + BINS_BELOW_DEADLINE
-                # The simulator's verdict decides the side of the deadline, whatever the rounding.
-                if on_time[env, sbs, place]:
-                    tallies.users_on_time[phase, user_ids[env, sbs, place]] += 1
-                    position = min(max(position, 0.0), BINS_BELOW_DEADLINE)
-                elif position < NUM_BINS - 1:
-                    position = max(position, BINS_BELOW_DEADLINE + 1.0)
-                else:
-                    position = NUM_BINS - 1.0
-                tallies.delay_counts[math.ceil(position)] += 1
+from vr_envs.task import Task
 
 
 def final_slots(slots: int) -> int:
@@ -63,51 +20,108 @@ def final_slots(slots: int) -> int:
 
 
 class Recorder:
-    """Set as `after_step`, it tallies up to `slots` slots, counted across a batch."""
+    """Set as `after_step` of a simulator of one network, it tallies the first `slots` slots.
 
-    def __init__(self, task: Any, slots: int) -> None:
-        self._info_names = task.info_names
-        self._deadline_s = float(task.config.deadline_s)
-        self._final_slots = final_slots(slots)
-        self._tallies = _Tallies(
-            slots=np.zeros(1, np.int64),
-            curve=np.zeros(slots, np.int32),
-            infos=np.zeros((2, len(task.info_names))),
-            users_on_time=np.zeros((2, task.config.num_users), np.int64),
-            delay_counts=np.zeros(NUM_BINS, np.int64),
-        )
+    Sums have two rows: one for the slots before the last tenth, and one for those in it.
+    """
+
+    def __init__(self, task: Task, slots: int) -> None:
+        self._scoring, self._info_names = task.scoring, task.info_names
+        self._measures = (*task.scoring.measures, *_worst_users(task.scoring))
+        self._played, self._final_from = 0, slots - final_slots(slots)
+        self._curve = np.zeros(slots)
+        self._info_sums = np.zeros((2, len(task.info_names)))
+        self._user_sums = {each.of: np.zeros((2, task.config.num_users)) for each in self._measures}
+        self._delay_counts = np.zeros(NUM_BINS, np.int64)
         self._outcome: Any = None
 
     def __call__(self, simulator: Simulator) -> None:
-        if simulator.outcome is not self._outcome:
-            outcome = self._outcome = simulator.outcome
-            final_from = len(self._tallies.curve) - self._final_slots
-            self._count = bind(
-                _count_slot, self._tallies, final_from, self._deadline_s, outcome.infos,
-                outcome.user_ids, outcome.served, outcome.on_time, outcome.delays_s,
-            )  # fmt: skip
-        self._count()
+        if self._played == len(self._curve):
+            return
+        if simulator.outcome is not self._outcome or self._played == self._final_from:
+            self._bind(simulator.outcome)
+        self._add_infos(self._played)
+        for count in self._counters:
+            count()
+        self._played += 1
 
     def record(self) -> Record:
         """The scores and arrays of a run whose every slot has been played."""
-        tallies, slots = self._tallies, len(self._tallies.curve)
-        if tallies.slots[0] != slots:
-            raise RuntimeError(f"only {tallies.slots[0]} of {slots} slots were recorded")
-        means, final_means = tallies.infos.sum(axis=0) / slots, tallies.infos[1] / self._final_slots
-        user_success = tallies.users_on_time.sum(axis=0) / slots
+        scoring, slots = self._scoring, len(self._curve)
+        if self._played != slots:
+            raise RuntimeError(f"only {self._played} of {slots} slots were recorded")
+        infos, final_infos = self._means(self._info_sums)
+        users = {
+            name: scoring.user_scale * self._means(sums) for name, sums in self._user_sums.items()
+        }
         summary = {
             "slots": slots,
-            "score": float(means[0]),
-            "final_score": float(final_means[0]),
-            "jain_fairness": jain_fairness(user_success),
-            "satisfied_share": satisfied_share(user_success),
-            "infos": dict(zip(self._info_names, means.tolist(), strict=True)),
-            "final_infos": dict(zip(self._info_names, final_means.tolist(), strict=True)),
+            "score": float(scoring.network_scale * infos[SCORE]),
+            "final_score": float(scoring.network_scale * final_infos[SCORE]),
+            **{each.name: float(each.compute(users[each.of][0])) for each in self._measures},
+            "infos": dict(zip(self._info_names, infos.tolist(), strict=True)),
+            "final_infos": dict(zip(self._info_names, final_infos.tolist(), strict=True)),
+            "measures": {each.name: each.wording for each in self._measures},
+            "scoring": {
+                "name": scoring.name,
+                "wording": scoring.wording,
+                "unit": scoring.unit,
+                "user_wording": getattr(scoring, "user_wording", "A user's score"),
+                "deadline_s": scoring.delays and scoring.delays.deadline_s,
+            },
         }
+        whole, final = users[scoring.name]
         arrays = {
-            "curve": tallies.curve,
-            "user_success": user_success,
-            "final_user_success": tallies.users_on_time[1] / self._final_slots,
-            "delay_counts": tallies.delay_counts,
+            "curve": scoring.network_scale * self._curve,
+            "user_scores": whole,
+            "final_user_scores": final,
         }
+        if scoring.delays:  # where frames have a deadline, a user's score is called its success
+            arrays |= {"user_success": whole, "final_user_success": final}
+            arrays["delay_counts"] = self._delay_counts
         return Record(summary, arrays)
+
+    def _bind(self, outcome: Any) -> None:
+        """Point the kernels at this outcome, and at the present row of the sums."""
+        (infos,), (user_ids,) = outcome.infos, outcome.user_ids
+        row = int(self._played >= self._final_from)
+        self._outcome = outcome
+        self._add_infos = bind(_add_infos, self._curve, self._info_sums[row], infos, then=(0,))
+        self._counters: list[Callable[[], None]] = [
+            bind(_add_by_user, sums[row], user_ids, getattr(outcome, name)[0])
+            for name, sums in self._user_sums.items()
+        ]
+        if delays := self._scoring.delays:
+            frames = outcome.served[0], outcome.on_time[0], outcome.delays_s[0]
+            deadline_s = float(delays.deadline_s)
+            self._counters.append(bind(count_delays, self._delay_counts, deadline_s, *frames))
+
+    def _means(self, sums: np.ndarray) -> np.ndarray:
+        """Over the whole run, and over its last tenth."""
+        slots = len(self._curve)
+        return np.array([sums.sum(axis=0) / slots, sums[1] / final_slots(slots)])
+
+
+def _worst_users(scoring: Scoring) -> tuple[Measure, Measure]:
+    return (
+        Measure("worst_user", "Score of the worst user", scoring.name, np.min),
+        Measure("p5_user", "5th percentile of users' scores", scoring.name, _fifth_percentile),
+    )
+
+
+def _fifth_percentile(user_scores: np.ndarray) -> float:
+    return float(np.percentile(user_scores, 5))
+
+
+@kernel
+def _add_infos(curve: np.ndarray, sums: np.ndarray, infos: np.ndarray, slot: int) -> None:
+    curve[slot] = infos[SCORE]
+    for info in range(len(infos)):
+        sums[info] += infos[info]
+
+
+@kernel
+def _add_by_user(sums: np.ndarray, user_ids: np.ndarray, values: np.ndarray) -> None:
+    for place in np.ndindex(user_ids.shape):
+        if user_ids[place] >= 0:
+            sums[user_ids[place]] += values[place]

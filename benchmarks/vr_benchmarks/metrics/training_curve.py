@@ -16,16 +16,18 @@ class TrainingCurve:
         self._stretch_slots = -(-budget_slots // POINTS)
         self._slots_and_scores = np.zeros((POINTS, 2))
         self._played = 0
+        self._scale = 1.0
 
     def __call__(self, simulator: Simulator) -> None:
         stretch = self._played // self._stretch_slots
         _add_step(self._slots_and_scores, stretch, simulator.outcome.infos)
         self._played += simulator.num_envs
+        self._scale = simulator.task.scoring.network_scale
 
     def points(self) -> np.ndarray:
         """For each stretch that was played, its middle slot, counted from 1, and its mean score."""
         slots, scores = self._slots_and_scores[self._slots_and_scores[:, 0] > 0].T
-        return np.column_stack([slots.cumsum() - (slots - 1) / 2, scores / slots])
+        return np.column_stack([slots.cumsum() - (slots - 1) / 2, self._scale * scores / slots])
 
 
 @kernel

@@ -28,7 +28,7 @@ _LATEX = str.maketrans(
 )
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     title: str
     note: str
     header: list[str]
@@ -77,6 +77,9 @@ class Table(NamedTuple):
             f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{_latex_row(self.header)}{''.join(body)}"
             "\\bottomrule\n\\end{tabular}\n\\end{table}\n"
         )
+
+
+Table = TextTable
 
 
 def shown_name(label: str, privileged: bool) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from vr_benchmarks.intervals import MIN_SEEDS, Interval
-from vr_benchmarks.reporting.markup import Table, shown_name, shown_value
+from vr_benchmarks.reporting.markup import TextTable, shown_name, shown_value
 
 _Cell = Callable[[dict[str, Any]], str]
 
 
-def score_table(summary: pd.DataFrame) -> Table:
+def score_table(summary: pd.DataFrame) -> TextTable:
     cells = {"score": _estimate("score"), "final score": _estimate("final_score")}
     note = (
         "Users served on time per slot, over the whole run and over its last tenth: "
@@ -27,7 +27,7 @@ def score_table(summary: pd.DataFrame) -> Table:
     return _table("Scores", note, summary, {"seeds": _number("seeds", "d"), **cells})
 
 
-def difference_table(summary: pd.DataFrame) -> Table | None:
+def difference_table(summary: pd.DataFrame) -> TextTable | None:
     """None where no agent shares a condition with the baseline."""
     if "pairs" not in summary:
         return None
@@ -46,7 +46,7 @@ def difference_table(summary: pd.DataFrame) -> Table | None:
     return _table("Paired differences", note, summary.dropna(subset="pairs"), cells)
 
 
-def service_table(summary: pd.DataFrame) -> Table:
+def service_table(summary: pd.DataFrame) -> TextTable:
     cells = {
         "Jain's fairness": _estimate("jain_fairness", ".3f"),
         "satisfied users": _estimate("satisfied_share", ".1%"),
@@ -60,7 +60,7 @@ def service_table(summary: pd.DataFrame) -> Table:
     return _table("Fairness and cost", note, summary, cells)
 
 
-def _table(title: str, note: str, summary: pd.DataFrame, cells: dict[str, _Cell]) -> Table:
+def _table(title: str, note: str, summary: pd.DataFrame, cells: dict[str, _Cell]) -> TextTable:
     conditions = summary.attrs["conditions"]
     rows = [
         [
@@ -70,7 +70,7 @@ def _table(title: str, note: str, summary: pd.DataFrame, cells: dict[str, _Cell]
         ]
         for row in summary.to_dict("records")
     ]
-    return Table(title, note, [*conditions, "agent", *cells], rows, len(conditions) + 1)
+    return TextTable(title, note, [*conditions, "agent", *cells], rows, len(conditions) + 1)
 
 
 def _estimate(name: str, spec: str = ".2f") -> _Cell:

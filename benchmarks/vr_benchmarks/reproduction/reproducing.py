@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from vr_agents.checkpoints.files import write_atomically
-from vr_benchmarks.reporting.markup import Table
+from vr_benchmarks.reporting.markup import TextTable
 from vr_benchmarks.reporting.plotting import image
 from vr_benchmarks.reproduction import paper_a, paper_b, tables
 from vr_benchmarks.reproduction.claims import Claim
@@ -35,7 +35,7 @@ FIGURES: dict[str, Callable[[Runs], Finding]] = {
     "B7": paper_b.b7,
     "B8": paper_b.b8,
 }
-STUDIES: dict[str, Callable[[Sequence[Runs]], Table]] = {
+STUDIES: dict[str, Callable[[Sequence[Runs]], TextTable]] = {
     "ablation-A": tables.ablation,
     "ablation-B": tables.ablation,
     "sensitivity-A": partial(tables.sensitivity, paper_a.headline),
@@ -61,7 +61,7 @@ def reproduce(
     quick: bool = False,
     workers: int = 1,
     scheduler: str | None = None,
-) -> dict[str, Table]:
+) -> dict[str, TextTable]:
     """Write the named figures and studies under `out`, and return the tables, the scorecard last.
 
     With no names: every figure and, unless `quick`, every study.

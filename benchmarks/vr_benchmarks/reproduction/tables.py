@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 import pandas as pd
 
 from vr_benchmarks.intervals import mean_interval
-from vr_benchmarks.reporting.markup import Table, shown_name, shown_value
+from vr_benchmarks.reporting.markup import TextTable, shown_name, shown_value
 from vr_benchmarks.reproduction.claims import RULE, Claim, percent_change
 from vr_benchmarks.reproduction.runs import Runs
 
 
-def scorecard(claims: Mapping[str, Sequence[Claim]]) -> Table:
+def scorecard(claims: Mapping[str, Sequence[Claim]]) -> TextTable:
     rows = [
         [name, claim.text, claim.paper_text, claim.our_text, claim.verdict]
         for name, of_figure in claims.items()
@@ -19,7 +19,7 @@ def scorecard(claims: Mapping[str, Sequence[Claim]]) -> Table:
     counts = pd.Series([row[-1] for row in rows]).value_counts()
     tally = "; ".join(f"{verdict}: {count}" for verdict, count in counts.items())
     header = ["figure", "claim", "paper", "ours", "verdict"]
-    return Table("Scorecard", f"Of {len(rows)} claims, {tally}. {RULE}", header, rows, 2)
+    return TextTable("Scorecard", f"Of {len(rows)} claims, {tally}. {RULE}", header, rows, 2)
 
 
 def scorecard_frame(claims: Mapping[str, Sequence[Claim]]) -> pd.DataFrame:
@@ -32,7 +32,7 @@ def scorecard_frame(claims: Mapping[str, Sequence[Claim]]) -> pd.DataFrame:
     )
 
 
-def ablation(sweeps: Sequence[Runs]) -> Table:
+def ablation(sweeps: Sequence[Runs]) -> TextTable:
     """Every agent of one sweep, less its first."""
     (runs,) = sweeps
     first, *others = (spec.name for spec in runs.sweep.agents)
@@ -51,10 +51,10 @@ def ablation(sweeps: Sequence[Runs]) -> Table:
         "time per slot, and in slots to converge in the last period."
     )
     header = ["agent", "whole run", "last tenth", "slots to converge"]
-    return Table(f"Ablations of {first}", note, header, rows, 1)
+    return TextTable(f"Ablations of {first}", note, header, rows, 1)
 
 
-def sensitivity(headline: Callable[[Runs], list[Claim]], sweeps: Sequence[Runs]) -> Table:
+def sensitivity(headline: Callable[[Runs], list[Claim]], sweeps: Sequence[Runs]) -> TextTable:
     """A paper's headline claims at each point of each sweep, and its agent against `ucb`."""
     agent = sweeps[0].sweep.agents[0].name
     rows = [
@@ -70,4 +70,4 @@ def sensitivity(headline: Callable[[Runs], list[Claim]], sweeps: Sequence[Runs])
     names = (f"{claim.text} ({claim.paper_text})" for claim in headline(sweeps[0].points[0]))
     note = "One constant moves at a time. The learners keep their defaults."
     header = ["setting", "value", *names, f"{agent} over ucb"]
-    return Table(f"Sensitivity of the claims for {agent}", note, header, rows, 2)
+    return TextTable(f"Sensitivity of the claims for {agent}", note, header, rows, 2)
