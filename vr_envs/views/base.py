@@ -1,16 +1,20 @@
 """What all the views share: building a simulator, pictures, and per-user figures."""
 
+import warnings
 from functools import cached_property
+from itertools import pairwise
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from vr_envs.errors import unknown_name
+from vr_envs.errors import InputError, unknown_name
 from vr_envs.registry import make_config
 from vr_envs.rendering import FRAMES_PER_SECOND
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
+from vr_envs.views.seeding import Seeded
 
 RENDER_MODES = ["rgb_array", "human"]
 METADATA = {"render_modes": RENDER_MODES, "render_fps": FRAMES_PER_SECOND}
@@ -19,6 +23,8 @@ METADATA = {"render_modes": RENDER_MODES, "render_fps": FRAMES_PER_SECOND}
 def make_simulator(
     env_id: str, settings: dict[str, Any], num_envs: int = 1, num_threads: int = 1
 ) -> Simulator:
+    if "action_mask" in settings:
+        raise InputError("a batch has no action_mask in its infos: call its action_masks()")
     return Simulator(make_config(env_id, **settings), num_envs, num_threads)
 
 
@@ -35,15 +41,21 @@ def central_spaces(task: Task) -> tuple[spaces.Box, spaces.Space]:
     return repeated(task.observation_space), spaces.MultiDiscrete(choices)
 
 
-def batch_seeds(seed: Any, num_envs: int) -> Any:
-    """As in Gymnasium and SB3, one seed stands for seed, seed + 1, ..."""
-    return [seed + env for env in range(num_envs)] if isinstance(seed, int | np.integer) else seed
+def sample_mask(space: spaces.Space, flat_mask: np.ndarray) -> Any:
+    """A flat mask in the form that `space.sample(mask=)` takes."""
+    mask = flat_mask.astype(np.int8)
+    if isinstance(space, spaces.MultiDiscrete):
+        ends = space.nvec.cumsum().tolist()
+        return tuple(mask[start:end] for start, end in pairwise([0, *ends]))
+    return mask
 
 
-class View:
+class View(Seeded):
     """A simulator behind some interface."""
 
-    def __init__(self, simulator: Simulator, render_mode: str | None) -> None:
+    def __init__(
+        self, simulator: Simulator, render_mode: str | None, max_episode_steps: int | None = None
+    ) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
             raise unknown_name("render_mode", render_mode, RENDER_MODES)
         self.simulator = simulator
@@ -51,6 +63,7 @@ class View:
         self.config = simulator.config
         self.render_mode = render_mode
         self._renderers: dict[int, Any] = {}
+        self.limit_episodes(max_episode_steps)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_renderers": {}}
@@ -58,6 +71,31 @@ class View:
     @cached_property
     def state_space(self) -> spaces.Box:
         return self.task.state_space
+
+    def limit_episodes(self, max_steps: Any) -> None:
+        """Truncate episodes as Gymnasium's `TimeLimit` does. None and -1 set no limit."""
+        self._max_steps = None if max_steps in (None, -1) else max_steps
+        if self._max_steps is not None and not (isinstance(max_steps, Integral) and max_steps > 0):
+            raise InputError(
+                f"an episode's steps should be a whole number above 0, not {max_steps!r}"
+            )
+
+    def truncations(self) -> np.ndarray:
+        """For each network, whether its episode has just ended."""
+        if self._max_steps is None:
+            return self.simulator.truncated.copy()
+        return self.simulator.truncated | (self.simulator.slots >= self._max_steps)
+
+    def check_options(self, options: dict[str, Any] | None, *known: str) -> None:
+        """Other options may be meant for a wrapper, so only a setting among them is an error."""
+        for name in (options or {}).keys() - known:
+            if name == "scenario" or name in type(self.config).model_fields:
+                raise InputError(
+                    f"reset cannot change {name}: give it when you make the environment"
+                )
+            warnings.warn(
+                f"reset's option {name!r} has no effect on this environment", stacklevel=3
+            )
 
     def draw(self, row: int = 0) -> Any:
         """One network's picture in `render_mode`."""
@@ -81,7 +119,19 @@ class View:
 
 
 class SingleView(View):
-    """A view of one network."""
+    """A view of one network. With `action_mask`, its infos hold a mask for the next action."""
+
+    def __init__(
+        self,
+        simulator: Simulator,
+        render_mode: str | None,
+        action_mask: bool,
+        max_episode_steps: int | None = None,
+    ) -> None:
+        super().__init__(simulator, render_mode, max_episode_steps)
+        if action_mask and self.config.action_form == "scores":
+            raise InputError("action_form='scores' has no action masks")
+        self._infos_hold_masks = action_mask
 
     def state(self) -> np.ndarray:
         """For a critic: every observation, every link's mean SNR, and what the problem adds."""

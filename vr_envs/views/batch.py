@@ -7,7 +7,7 @@ import numpy as np
 
 from vr_envs.network import readings
 from vr_envs.simulator import Simulator
-from vr_envs.views.base import View, batch_seeds, make_simulator
+from vr_envs.views.base import View, make_simulator
 
 
 class BatchEnv(View):
@@ -16,15 +16,20 @@ class BatchEnv(View):
     That step's infos hold `final_observations` and `final_state` too.
     """
 
-    def __init__(self, simulator: Simulator, render_mode: str | None = None) -> None:
-        super().__init__(simulator, render_mode)
+    def __init__(
+        self,
+        simulator: Simulator,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+    ) -> None:
+        super().__init__(simulator, render_mode, max_episode_steps)
         self.num_envs, self.num_sbs = simulator.num_envs, self.task.num_sbs
         self.observation_space = self.task.observation_space  # one SBS's, as is the action space
         self.action_space = self.task.action_space
         self.last_slot = simulator.outcome  # as `outcome()`, but overwritten by the next step
 
     def reset(self, seed: Any = None) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        observations = self.simulator.reset(batch_seeds(seed, self.num_envs))
+        observations = self.simulator.reset(self._seeds_for(seed, self.num_envs))
         self.last_slot = self.simulator.outcome
         return self.shown(observations), self._infos()
 
@@ -33,9 +38,9 @@ class BatchEnv(View):
         simulator = self.simulator
         observations = simulator.step(actions)
         self.last_slot = simulator.outcome
-        rewards, truncated = simulator.outcome.rewards.copy(), simulator.truncated.copy()
+        rewards, truncated = simulator.outcome.rewards.copy(), self.truncations()
         infos = self._infos()
-        if simulator.had_event and truncated.any():
+        if (simulator.had_event or self._max_steps) and truncated.any():
             self.last_slot = deepcopy(simulator.outcome)
             infos |= {"final_observations": observations, "final_state": simulator.state()}
             observations = simulator.reset(rows=truncated)
@@ -79,6 +84,8 @@ def batch_env(
     num_envs: int = 1,
     num_threads: int = 1,
     render_mode: str | None = None,
+    max_episode_steps: int | None = None,
     **settings: Any,
 ) -> BatchEnv:
-    return BatchEnv(make_simulator(env_id, settings, num_envs, num_threads), render_mode)
+    simulator = make_simulator(env_id, settings, num_envs, num_threads)
+    return BatchEnv(simulator, render_mode, max_episode_steps)

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from vr_envs.task import as_actions
-from vr_envs.views.base import METADATA, SingleView, central_spaces, make_simulator
+from vr_envs.views.base import METADATA, SingleView, central_spaces, make_simulator, sample_mask
 
 
 class CentralEnv(SingleView, gymnasium.Env):
@@ -14,26 +14,37 @@ class CentralEnv(SingleView, gymnasium.Env):
 
     metadata = METADATA
 
-    def __init__(self, env_id: str, render_mode: str | None = None, **settings: Any) -> None:
-        super().__init__(make_simulator(env_id, settings), render_mode)
+    def __init__(
+        self,
+        env_id: str,
+        render_mode: str | None = None,
+        action_mask: bool = False,
+        **settings: Any,
+    ) -> None:
+        super().__init__(make_simulator(env_id, settings), render_mode, action_mask)
         self.observation_space, self.action_space = central_spaces(self.task)
         self._flat_shape: Any = self.action_space.shape
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        gymnasium.Env.reset(self, seed=seed)
-        observations = self.shown(self.simulator.reset([seed]))
-        return observations.ravel(), dict.fromkeys(self.task.info_names, 0.0)
+        self.check_options(options)
+        observations = self.shown(self.simulator.reset(self._seeds_for(seed, 1)))
+        return observations.ravel(), self._info()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         simulator = self.simulator
         actions = as_actions(action, self._flat_shape).reshape(simulator.action_shape)
         observations = self.shown(simulator.step(actions))
-        info = dict(zip(self.task.info_names, simulator.outcome.infos.tolist()[0]))  # noqa: B905
         reward = simulator.outcome.team_rewards.item()
-        return observations.ravel(), reward, False, simulator.truncated.item(), info
+        return observations.ravel(), reward, False, simulator.truncated.item(), self._info()
 
     def action_masks(self) -> np.ndarray:
         """Flat, as MaskablePPO takes them."""
         return self.simulator.action_masks().ravel()
+
+    def _info(self) -> dict[str, Any]:
+        info = dict(zip(self.task.info_names, self.simulator.outcome.infos.tolist()[0]))  # noqa: B905
+        if self._infos_hold_masks:
+            info["action_mask"] = sample_mask(self.action_space, self.action_masks())
+        return info

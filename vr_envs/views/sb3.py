@@ -11,6 +11,7 @@ from vr_envs.errors import InputError, unknown_name
 from vr_envs.task import Task, as_actions
 from vr_envs.views.base import METADATA, central_spaces
 from vr_envs.views.batch import BatchEnv, batch_env
+from vr_envs.views.infos import InfoDicts
 
 Control = Literal["central", "shared"]
 
@@ -40,12 +41,7 @@ class BatchVecEnv(VecEnv):
         info_names: Sequence[str] | None = None,
     ) -> None:
         self.batch, self.control = batch, control
-        known = batch.task.info_names
-        self._info_names = known if info_names is None else tuple(info_names)
-        for name in self._info_names:
-            if name not in known:
-                raise unknown_name("info", name, known)
-        self._info_columns = [known.index(name) for name in self._info_names]
+        self._info_dicts = InfoDicts(batch.task.info_names, info_names)
         self._rows_per_network = 1 if control == "central" else batch.num_sbs
         self._actions: Any = None
         spaces = control_spaces(batch.task, control)
@@ -53,10 +49,12 @@ class BatchVecEnv(VecEnv):
         self.metadata["render_fps"] = METADATA["render_fps"]
 
     def reset(self) -> np.ndarray:
-        observations, _ = self.batch.reset(self._seeds[: self.batch.num_envs])
-        self._reset_seeds()
+        options = {name: value for each in self._options for name, value in each.items()}
         self._reset_options()
-        self.reset_infos = [dict.fromkeys(self._info_names, 0.0) for _ in range(self.num_envs)]
+        self.batch.check_options(options)
+        observations, _ = self.batch.reset(self._seeds[0])  # the others count up from it
+        self._reset_seeds()
+        self.reset_infos = self._infos(self.batch.last_slot)
         return self._in_rows(observations)
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -87,6 +85,10 @@ class BatchVecEnv(VecEnv):
         """For each row, its network's state."""
         return self.batch.state().repeat(self._rows_per_network, axis=0)
 
+    def users(self) -> dict[str, np.ndarray]:
+        """The last slot by user: (networks, users) arrays."""
+        return self.batch.users()
+
     def get_images(self) -> Sequence[np.ndarray | None]:
         return [self.batch.render(network) for network in range(self.batch.num_envs)]
 
@@ -97,7 +99,11 @@ class BatchVecEnv(VecEnv):
         return [getattr(self.batch, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise InputError(f"cannot set {attr_name}: a batch's settings are fixed when it is made")
+        if attr_name != "np_random" or indices is not None:
+            raise InputError(
+                f"cannot set {attr_name}: a batch's settings are fixed when it is made"
+            )
+        self.batch.np_random = value
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -117,11 +123,8 @@ class BatchVecEnv(VecEnv):
         return by_sbs.reshape(self.num_envs, -1)
 
     def _infos(self, outcome: Any) -> list[dict[str, Any]]:
-        if not self._info_names:
-            return [{} for _ in range(self.num_envs)]
-        table = self._in_rows(outcome.infos if self.control == "central" else outcome.sbs_infos)
-        rows = table[:, self._info_columns].tolist()
-        return [dict(zip(self._info_names, row, strict=True)) for row in rows]
+        table = outcome.infos if self.control == "central" else outcome.sbs_infos
+        return self._info_dicts(self._in_rows(table))
 
 
 def sb3_env(

@@ -9,7 +9,7 @@ from gymnasium.vector.utils import batch_space
 
 from vr_envs.errors import InputError, unknown_name
 from vr_envs.task import as_actions
-from vr_envs.views.base import METADATA, View, batch_seeds, central_spaces, make_simulator
+from vr_envs.views.base import METADATA, View, central_spaces, make_simulator
 
 
 class CentralVectorEnv(View, VectorEnv):
@@ -22,9 +22,11 @@ class CentralVectorEnv(View, VectorEnv):
         num_threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **settings: Any,
     ) -> None:
-        super().__init__(make_simulator(env_id, settings, num_envs, num_threads), render_mode)
+        simulator = make_simulator(env_id, settings, num_envs, num_threads)
+        super().__init__(simulator, render_mode, max_episode_steps)
         try:
             self.autoreset_mode = AutoresetMode(autoreset_mode)
         except ValueError:
@@ -39,12 +41,12 @@ class CentralVectorEnv(View, VectorEnv):
         self._ended = np.zeros(num_envs, bool)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
-        VectorEnv.reset(self, seed=seed if isinstance(seed, int) else None)
+        self.check_options(options, "reset_mask")
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise InputError(f"reset_mask should be {self.num_envs} booleans")
-        seeds = batch_seeds(seed, self.num_envs)
-        if seeds is not None and len(seeds) == self.num_envs:
+        seeds = self._seeds_for(seed, self.num_envs)
+        if seeds is not None:
             seeds = [seeds[row] for row in np.flatnonzero(chosen)]
         observations = self.simulator.reset(seeds, chosen)
         self._ended &= ~chosen
@@ -60,10 +62,10 @@ class CentralVectorEnv(View, VectorEnv):
         if ended_before:
             observations = simulator.reset(rows=self._ended)
         rewards = simulator.outcome.team_rewards.astype(np.float64)
-        truncated, infos = simulator.truncated.copy(), self._infos()
+        truncated, infos = self.truncations(), self._infos()
         if mode is not AutoresetMode.SAME_STEP:
             self._ended = truncated.copy()
-        elif simulator.had_event and truncated.any():
+        elif truncated.any():
             final = np.full(self.num_envs, None, object)
             for row in np.flatnonzero(truncated):
                 final[row] = observations[row].ravel()

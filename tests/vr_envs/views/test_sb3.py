@@ -129,3 +129,14 @@ def test_bad_input_is_named():
     env.reset()
     with pytest.raises(InputError, match=r"shape \(6, 10\)"):
         env.step(np.zeros((10, 6), int))
+
+
+def test_seeds_options_and_users_work_as_in_the_other_views():
+    env, twin = (sb3_env("VRCorrelation-v0", 2, "shared") for _ in range(2))
+    first = env.reset()
+    twin.seed(env.get_attr("np_random_seed")[0])
+    np.testing.assert_array_equal(twin.reset(), first)
+    assert env.users()["served"].shape == (2, 25)
+    env.set_options({"num_users": 3})
+    with pytest.raises(InputError, match="reset cannot change num_users"):
+        env.reset()
