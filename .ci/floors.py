@@ -1,0 +1,13 @@
+"""Prints pip constraints that hold each library to the lowest version that pyproject.toml names."""
+
+import re
+import tomllib
+from itertools import chain
+from pathlib import Path
+
+project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))[
+    "project"
+]
+for requirement in chain(project["dependencies"], *project["optional-dependencies"].values()):
+    if floor := re.match(r"([\w.-]+)(?:\[.*\])?>=([\d.]+)", requirement):
+        print(f"{floor[1]}=={floor[2]}")
