@@ -1,6 +1,9 @@
-"""Opening a user's file, within a size limit."""
+"""Opening a user's file, within a size limit, and parsing its text."""
 
+import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from vr_envs.errors import InputError
 
@@ -27,3 +30,29 @@ def read_text(path: Path) -> str:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: not plain text; save the file as UTF-8 text")
     return text
+
+
+def read_json(path: str | Path, max_bytes: int) -> Any:
+    """The contents of a JSON file, with its keys in lower case."""
+    parse = json.JSONDecoder(object_pairs_hook=_by_lower_case_key).decode
+    return parsed(checked_file(path, max_bytes), "JSON", parse)
+
+
+def parsed(path: Path, language: str, parse: Callable[[str], Any]) -> Any:
+    """What `parse` makes of a file's text."""
+    text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    try:
+        return parse(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid {language}: {error}") from None
+
+
+def _by_lower_case_key(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key.lower() in values:
+            raise ValueError(f"the key {key!r} is given twice")
+        values[key.lower()] = value
+    return values

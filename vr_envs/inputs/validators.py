@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import warnings
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from pathlib import Path
@@ -12,10 +11,10 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from vr_envs.errors import InputError, unknown_name
-from vr_envs.inputs.network_files import look_like_degrees, read_gains, read_positions
-from vr_envs.inputs.user_code import as_function
+from vr_envs.inputs.gains import read_gains
+from vr_envs.inputs.positions import check_not_degrees, check_reach, read_positions
+from vr_envs.inputs.user_code import as_function, is_reference
 
-MAX_COORDINATE_M = 1e6
 Rows = tuple[tuple[float, ...], ...]
 
 
@@ -25,15 +24,12 @@ def positions(*columns: str) -> BeforeValidator:
     def check(value: Any) -> Rows | None:
         if value is None:
             return None
-        table = _table(read_positions(value, columns) if _is_path(value) else value)
+        table = as_table(read_positions(value, columns) if is_path(value) else value)
         if table.shape[1] != len(columns):
             raise InputError(f"each row should be ({', '.join(columns)}), in metres")
         check_reach(table, "coordinates")
-        if not _is_path(value) and look_like_degrees(table[:, :2]):
-            doubt = "these positions look like latitude and longitude, not metres"
-            if 0 < np.ptp(table[:, :2], axis=0).max() < 0.1:
-                raise InputError(f"{doubt}: all lie within 10 cm")
-            warnings.warn(doubt, stacklevel=2)
+        if not is_path(value):
+            check_not_degrees(table[:, :2])
         if "height" in columns and table[:, -1].min() < 1:
             raise InputError("heights should be at least 1 m")
         return _rows(table)
@@ -41,17 +37,11 @@ def positions(*columns: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-def check_reach(positions_m: np.ndarray, name: str) -> np.ndarray:
-    if np.abs(positions_m).max() > MAX_COORDINATE_M:
-        raise InputError(f"{name} should be within {MAX_COORDINATE_M:g} m of the origin")
-    return positions_m
-
-
 def gains(value: Any) -> Rows | None:
     """A (users, SBSs) matrix of linear power gains, or a file that holds one."""
     if value is None:
         return None
-    table = _table(read_gains(value) if _is_path(value) else value)
+    table = as_table(read_gains(value) if is_path(value) else value)
     if table.min() < 0 or table.max() > 1:
         raise InputError("gains should be linear power ratios from 0 to 1, not decibels")
     return _rows(table)
@@ -61,7 +51,7 @@ def requests(value: Any) -> Any:
     """The built-in model, a function, or a (users, contents) matrix of probabilities."""
     if isinstance(value, str) or callable(value):
         return _name_or_function(["zipf"], value)
-    return _rows(probabilities(_table(value)))
+    return _rows(probabilities(as_table(value)))
 
 
 def probabilities(table: np.ndarray) -> np.ndarray:
@@ -77,7 +67,7 @@ def recordings(kind: type, loader: str) -> BeforeValidator:
     def check(value: Any) -> Any:
         if value is None or isinstance(value, kind):
             return value
-        if not _is_path(value):
+        if not is_path(value):
             raise InputError(f"it should be a path, or what {loader} returns")
         if not str(value) or not Path(value).expanduser().exists():
             raise InputError("no such file or folder")
@@ -92,7 +82,16 @@ def name_or_function(names: Iterable[str] = ()) -> BeforeValidator:
 
 
 def is_function(value: Any) -> bool:
-    return callable(value) or (isinstance(value, str) and ":" in value)
+    """Whether a value is a function or names one. A path may hold a colon too."""
+    return callable(value) or is_reference(value)
+
+
+def checked_function(value: Any) -> str | Callable:
+    """A function, or a reference that is known to name one."""
+    if not callable(as_function(value)):
+        raise InputError("that is not a function")
+    # Settings are looked up and compared by hash.
+    return value if isinstance(value, Hashable) else partial(value)
 
 
 def checked_result(name: str, returned: Any, shape: tuple[int, ...]) -> np.ndarray:
@@ -120,11 +119,8 @@ def source_file(value: Any) -> Path | None:
 
 def _name_or_function(names: list[str], value: Any) -> str | Callable | None:
     if is_function(value):
-        if not callable(as_function(value)):
-            raise InputError("that is not a function")
-        if not isinstance(value, Hashable):  # settings are looked up and compared by hash
-            return partial(value)
-    elif isinstance(value, str) and names:
+        return checked_function(value)
+    if isinstance(value, str) and names and ":" not in value:
         if value not in names:
             raise unknown_name("choice", value, names)
     elif names or value is not None:
@@ -132,11 +128,12 @@ def _name_or_function(names: list[str], value: Any) -> str | Callable | None:
     return value
 
 
-def _is_path(value: Any) -> bool:
+def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def _table(value: Any) -> np.ndarray:
+def as_table(value: Any) -> np.ndarray:
+    """Rows of finite numbers, as an array."""
     try:
         table = np.array(value, dtype=float)
     except (TypeError, ValueError):

@@ -1,9 +1,6 @@
 """Where viewers looked, by video and time. Yaw is positive to the right, pitch positive up."""
 
-import hashlib
-import re
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -11,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vr_envs.errors import InputError, unknown_name
+from vr_envs.traces.recording import Recording
+from vr_envs.traces.rows import in_order
 
 
 def wrapped(yaw_deg: np.ndarray) -> np.ndarray:
@@ -47,7 +46,7 @@ class Track(NamedTuple):
         return end_s - np.abs((time_s - start_s) % (2 * span_s) - span_s)
 
 
-class HeadTraces:
+class HeadTraces(Recording):
     """The tracks of some viewers of some videos.
 
     `formats` counts the files read in each format; `skipped` gives the reason for each other file.
@@ -62,8 +61,8 @@ class HeadTraces:
         if not tracks or not all(tracks.values()):
             raise InputError("head traces need at least one video, and a viewer for each")
         self._tracks = {
-            video: {viewer: tracks[video][viewer] for viewer in _in_order(tracks[video])}
-            for video in _in_order(tracks)
+            video: {viewer: tracks[video][viewer] for viewer in in_order(tracks[video])}
+            for video in in_order(tracks)
         }
         self.formats = dict(formats or {})
         self.skipped = dict(skipped or {})
@@ -122,23 +121,13 @@ class HeadTraces:
         yaw_deg, pitch_deg = np.stack([track.at(track.folded(times_s)) for track in tracks], axis=1)
         return yaw_deg, pitch_deg
 
-    @cached_property
-    def digest(self) -> str:
-        """A hash of the names and rows, whatever files they came from."""
-        digest = hashlib.sha256()
+    def _content(self) -> Iterator[np.ndarray | tuple[object, ...]]:
         for video, viewings in self._tracks.items():
             for viewer, track in viewings.items():
-                digest.update(ascii((video, viewer, len(track.times_s))).encode())
-                for column in track:
-                    digest.update(column.tobytes())
-        return digest.hexdigest()
+                yield video, viewer, len(track.times_s)
+                yield from track
 
     def _viewings(self, video: str) -> dict[str, Track]:
         if str(video) not in self._tracks:
             raise unknown_name("video", video, self._tracks)
         return self._tracks[str(video)]
-
-
-def _in_order(names: Iterable[str]) -> list[str]:
-    """Sorted with 2 before 10."""
-    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))

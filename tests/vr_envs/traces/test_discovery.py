@@ -2,8 +2,7 @@ import pytest
 
 from tests.vr_envs.traces.trace_files import FILES, YAW_DEG, plain, write
 from vr_envs.errors import InputError
-from vr_envs.traces import discovery as folders
-from vr_envs.traces import load_traces
+from vr_envs.traces import folders, load_traces
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -28,6 +27,34 @@ def test_a_damaged_file_among_sound_ones_is_warned_of_at_every_load(tmp_path):
     for _ in range(2):
         with pytest.warns(UserWarning, match="bad.csv, line 3"):
             assert list(load_traces(tmp_path).skipped) == [bad]
+
+
+def test_unrelated_files_are_listed_but_not_warned_of(tmp_path):
+    write(tmp_path / FILES["nasrabadi"][0], FILES["nasrabadi"][1])
+    others = {
+        "Questionnaires/AB12_4.csv": "user,video,time,liking\nAB12,4,0.5,a lot\n",
+        "Questionnaires/ages.csv": "1,23,f,4\n2,31,m,n/a\n",
+        "Saliency/4.txt": b"\0\1\2",
+        "Traces/AB12/notes.txt": "wore glasses\n",
+    }
+    paths = {write(tmp_path / name, text) for name, text in others.items()}
+    assert set(load_traces(tmp_path).skipped) == paths
+
+
+@pytest.mark.parametrize("content", ["", "what,is\nthis,here\n", b"t\0i\0m\0e\0"])
+def test_a_file_that_is_named_like_its_neighbours_but_is_no_trace_is_warned_of(tmp_path, content):
+    write(tmp_path / "viewer_1.csv", plain())
+    write(tmp_path / "viewer_2.csv", content)
+    with pytest.warns(UserWarning, match="skipped .*viewer_2.csv"):
+        load_traces(tmp_path)
+
+
+def test_a_folder_in_an_unknown_format_is_blamed_itself(tmp_path):
+    write(tmp_path / "answers.csv", "1,23,f,4\n2,31,m,n/a\n")
+    write(tmp_path / "blank.txt", "")
+    write(tmp_path / "logs/ann.csv", "clock,theta,phi\n0,1,2\n")
+    with pytest.raises(InputError, match=f"{tmp_path}: its files are not in a known trace format"):
+        load_traces(tmp_path)
 
 
 def test_one_name_in_two_formats_is_two_videos(tmp_path):

@@ -21,14 +21,18 @@ def unity(yaw_deg=YAW_DEG, pitch_deg=PITCH_DEG):
 
 def wu(times_s=TIMES_S, yaw_deg=YAW_DEG, pitch_deg=PITCH_DEG):
     quaternions = 1.1 * unity(yaw_deg, pitch_deg).as_quat()
-    return WU_HEADER + "\n" + lines(times_s, quaternions, prefix="2016-11-17 02:11:50,")
+    return WU_HEADER + "\n" + lines(times_s, quaternions, prefix="2016-11-17T02:11:50,")
 
 
 def plain(times_s=TIMES_S, yaw=YAW_DEG, pitch=PITCH_DEG, header="time,yaw,pitch"):
     return f"video,viewer,{header}\n" + lines(times_s, yaw, pitch, prefix="reef,ann,")
 
 
-_corbillon = Rotation.from_euler("ZY", np.column_stack((180 - YAW_DEG, PITCH_DEG)), degrees=True)
+def corbillon(clock_s=TIMES_S, frames=30 * TIMES_S, yaw_deg=YAW_DEG, pitch_deg=PITCH_DEG):
+    angles = np.column_stack(np.broadcast_arrays(180 - yaw_deg, pitch_deg))
+    quaternions = np.roll(Rotation.from_euler("ZY", angles, degrees=True).as_quat(), 1, axis=1)
+    return lines(clock_s, np.round(frames), quaternions, delimiter=" ")
+
 
 # The path in its data set, the text, the video and the viewer.
 FILES = {
@@ -41,7 +45,7 @@ FILES = {
     "wu": ("Formated_Data/Experiment_2/7/video_0.csv", wu(), "Experiment_2/video_0", "7"),
     "corbillon": (
         "results/uid-9f/test0/Paris-x_y/Paris-x_y_0.txt",
-        lines(TIMES_S, range(30), np.roll(_corbillon.as_quat(), 1, axis=1), delimiter=" "),
+        corbillon(),
         "Paris-x_y",
         "9f",
     ),
