@@ -32,3 +32,4 @@ class Scoring(NamedTuple):
     user_scale: float = 1.0  # does the same for one user's
     measures: tuple[Measure, ...] = ()
     delays: Delays | None = None
+    user_wording: str = "A user's score"  # labels an axis of single users' scores

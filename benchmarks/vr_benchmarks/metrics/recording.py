@@ -66,7 +66,7 @@ class Recorder:
                 "name": scoring.name,
                 "wording": scoring.wording,
                 "unit": scoring.unit,
-                "user_wording": getattr(scoring, "user_wording", "A user's score"),
+                "user_wording": scoring.user_wording,
                 "deadline_s": scoring.delays and scoring.delays.deadline_s,
             },
         }
