@@ -21,6 +21,7 @@ _CODE_GENERATORS = [
     Path(__file__).with_name(name).read_bytes()
     for name in ("decorators.py", "intrinsics.py", "simd.py")
 ]
+_TYPES: Any = numba.types
 _VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
 _NUMBA_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
 _CONSTANTS = (Number, str, bytes, Enum, slice, range, np.dtype)
@@ -35,11 +36,11 @@ def fingerprint(function: Any, argument_types: tuple[Any, ...], processor: tuple
 
 def _numba_type(kind: Any) -> Any:
     """Numba's own name for a named tuple leaves out the names of its fields."""
-    if isinstance(kind, numba.types.BaseNamedTuple):
+    if isinstance(kind, _TYPES.BaseNamedTuple):
         return _name(kind.instance_class), kind.fields, [_numba_type(each) for each in kind]
-    if isinstance(kind, numba.types.BaseTuple):
+    if isinstance(kind, _TYPES.BaseTuple):
         return [_numba_type(each) for each in kind]
-    if isinstance(kind, numba.types.Dispatcher):
+    if isinstance(kind, _TYPES.Dispatcher):
         return _Walk().function(kind.dispatcher.py_func)
     return str(kind)
 
@@ -55,7 +56,7 @@ class _Walk:
     def __init__(self) -> None:
         self._seen: dict[FunctionType, int] = {}
 
-    def function(self, function: FunctionType) -> Any:
+    def function(self, function: Any) -> Any:
         if function in self._seen:
             return self._seen[function]
         self._seen[function] = len(self._seen)
@@ -74,7 +75,7 @@ class _Walk:
         return instructions, names, constants, self._among(owner.__globals__, names)
 
     def _among(self, scope: dict[str, Any], names: tuple[str, ...]) -> Any:
-        """A module is searched for the other names only, so modules that hold each other end."""
+        """Each name is followed once along a path, since modules may hold each other."""
         return [
             (name, self._value(scope[name], names[:place] + names[place + 1 :]))
             for place, name in enumerate(names)

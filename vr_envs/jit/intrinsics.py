@@ -6,6 +6,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, config
+from numba.core.imputils import RefType, iternext_impl
 from numba.np.arrayobj import populate_array
 
 from vr_envs.jit import plain
@@ -64,6 +65,45 @@ def emit_keep_rolled(builder: Any) -> None:
 def keep_rolled(typing_context: Any) -> Any:
     """Stop LLVM from unrolling or vectorising a loop that is too short to repay the preamble."""
     return types.void(), lambda context, builder, signature, args: emit_keep_rolled(builder)
+
+
+class _RolledType(types.SimpleIteratorType):
+    def __init__(self, index: Any) -> None:
+        super().__init__(f"Rolled({index})", index)
+
+
+@extending.register_model(_RolledType)
+class _RolledModel(extending.models.StructModel):
+    def __init__(self, manager: Any, rolled: _RolledType) -> None:
+        index = rolled.yield_type
+        super().__init__(manager, rolled, [("at", types.EphemeralPointer(index)), ("stop", index)])
+
+
+@extending.lower_builtin("iternext", _RolledType)
+@iternext_impl(RefType.UNTRACKED)
+def _next_pass(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    loop = context.make_helper(builder, signature.args[0], args[0])
+    index = builder.load(loop.at)
+    compare = builder.icmp_signed if signature.args[0].yield_type.signed else builder.icmp_unsigned
+    goes_on = compare("<", index, loop.stop)
+    result.set_valid(goes_on)
+    with builder.if_then(goes_on):
+        emit_keep_rolled(builder)
+        result.yield_(index)
+        builder.store(cgutils.increment_index(builder, index), loop.at)
+
+
+@intrinsic
+def rolled(typing_context: Any, stop: Any) -> Any:
+    """`range(stop)` with `keep_rolled()` in every pass. An unsigned stop gives unsigned indices."""
+    index = types.int64 if stop.signed else types.uint64
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        loop = context.make_helper(builder, signature.return_type)
+        loop.at, loop.stop = cgutils.alloca_once_value(builder, args[0].type(0)), args[0]
+        return loop._getvalue()
+
+    return _RolledType(index)(index), generate
 
 
 @intrinsic

@@ -71,6 +71,10 @@ def keep_rolled() -> None:
     pass
 
 
+def rolled(stop: int) -> range:
+    return range(stop)
+
+
 def prefetch(array: np.ndarray) -> None:
     pass
 

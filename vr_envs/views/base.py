@@ -3,7 +3,6 @@
 import warnings
 from functools import cached_property
 from itertools import pairwise
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -74,11 +73,12 @@ class View(Seeded):
 
     def limit_episodes(self, max_steps: Any) -> None:
         """Truncate episodes as Gymnasium's `TimeLimit` does. None and -1 set no limit."""
-        self._max_steps = None if max_steps in (None, -1) else max_steps
-        if self._max_steps is not None and not (isinstance(max_steps, Integral) and max_steps > 0):
+        steps = None if max_steps in (None, -1) else max_steps
+        if steps is not None and not (isinstance(steps, int | np.integer) and steps > 0):
             raise InputError(
                 f"an episode's steps should be a whole number above 0, not {max_steps!r}"
             )
+        self._max_steps = steps
 
     def truncations(self) -> np.ndarray:
         """For each network, whether its episode has just ended."""

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from vr_envs.jit.decorators import kernel
-from vr_envs.jit.intrinsics import count_bits, lowest_bit
+from vr_envs.jit.intrinsics import count_bits, lowest_bit, rolled
 from vr_envs.jit.simd import WIDTH, as_bits, gather, largest, load, store, total
 
 
@@ -18,6 +18,21 @@ def _summarise(values, indices):
     lanes = gather(values, load(indices, 0, len(indices)))
     positive = as_bits(lanes > 0)
     return total(lanes), largest(lanes), count_bits(positive), lowest_bit(positive)
+
+
+@kernel
+def _triangle(values, stop):
+    total = 0
+    for row in rolled(stop):
+        for column in rolled(row):
+            total += values[column]
+    return total
+
+
+@pytest.mark.parametrize("stop", [-2, 0, 5, np.int32(4), np.uint32(3), np.uint64(5)])
+def test_rolled_loops_nest_and_count_as_range_does(stop):
+    values = np.array([1, 10, 100, 1000])
+    assert _triangle(values, stop) == sum(values[:row].sum() for row in range(stop))
 
 
 @pytest.mark.parametrize("count", [0, 1, 7, 8, 9, 16, 19])
