@@ -11,18 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from vr_agents.loops.acting import asked_inputs, bind_act
 from vr_agents.loops.playing import play
-from vr_agents.protocol import Saveable, Trainer
-from vr_agents.registry import (
-    AgentReference,
-    check_pairing,
-    choose_action_form,
-    find_agent,
-    make_agent,
-)
+from vr_agents.protocol import Saveable, Trainer, choose_action_form
+from vr_agents.registry import AgentReference, check_pairing, find_agent, make_agent
 from vr_envs.errors import InputError
 
 if TYPE_CHECKING:
+    from vr_envs.simulator import Simulator
     from vr_envs.task import Task
 
 _CALLS = {
@@ -54,7 +50,7 @@ def check_agent(
     from vr_envs.simulator import Simulator
 
     settings, hyperparameters = {**_EPISODE, **(settings or {})}, hyperparameters or {}
-    found = find_agent(agent)
+    found = find_agent(agent, env)
     settings["action_form"] = choose_action_form(found, settings.get("action_form"))
     task = Simulator(make_config(env, **settings)).task
     check_pairing(found, task, hyperparameters)
@@ -77,8 +73,9 @@ def check_agent(
 def _check_methods(agent: Any) -> None:
     for name, arguments in _CALLS.items():
         if callable(method := getattr(agent, name, None)):
+            inputs = dict.fromkeys(asked_inputs(method) if name == "act" else ())
             try:
-                inspect.signature(method).bind(*arguments)
+                inspect.signature(method).bind(*arguments, **inputs)
             except TypeError:
                 wanted = ", ".join(["self", *arguments])
                 raise InputError(f"{name} should be defined as {name}({wanted})") from None
@@ -119,7 +116,7 @@ def _actions(agent: Any, task: Task, *, learning: bool) -> np.ndarray:
     from vr_envs.simulator import Simulator
 
     simulator = Simulator(task.config)
-    watched = _Watched(agent, task)
+    watched = _Watched(agent, simulator)
     play(watched, simulator, simulator.reset([0]), _SLOTS, learning=learning)
     return np.array(watched.actions)
 
@@ -127,13 +124,15 @@ def _actions(agent: Any, task: Task, *, learning: bool) -> np.ndarray:
 class _Watched:
     """Passes calls on to an agent, keeps its actions and explains its faults."""
 
-    def __init__(self, agent: Any, task: Task) -> None:
+    def __init__(self, agent: Any, simulator: Simulator) -> None:
         self.privileged = getattr(agent, "privileged", False)
         self.actions: list[np.ndarray] = []
-        self._agent, self._task = agent, task
+        self._agent, self._task = agent, simulator.task
+        self._act = bind_act(agent, simulator)
 
     def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
-        actions = np.array(self._call("act", observations, explore))
+        with _blaming("act"):
+            actions = np.array(self._act(observations, explore))
         space = self._task.action_space
         assert space.shape is not None
         shape = (self._task.num_sbs, *space.shape)

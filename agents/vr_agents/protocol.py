@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+
+from vr_envs.errors import InputError
 
 if TYPE_CHECKING:
     from vr_envs.views.batch import BatchEnv
 
 
 class Step(NamedTuple):
-    """One slot as the SBSs saw it. Row j is SBS j's, and the arrays are the agent's to keep."""
+    """One slot as the SBSs saw it. Row j is SBS j's, and the arrays are the agent's to keep.
+
+    Each array of `outcome` is an attribute too, as in `step.served`.
+    """
 
     observations: np.ndarray  # (SBSs, observation size)
     actions: np.ndarray  # (SBSs, action size)
@@ -21,11 +26,14 @@ class Step(NamedTuple):
     new_period: bool  # next_observations belong to a new period
     truncated: bool  # this slot ended the episode
     user_ids: np.ndarray  # (SBSs, candidates); -1 at an empty place
-    served: np.ndarray  # (SBSs, candidates); whether this SBS served the user
-    on_time: np.ndarray  # (SBSs, candidates)
-    delays_s: np.ndarray  # (SBSs, candidates); 0 where not served
-    delay_parts_s: np.ndarray  # (SBSs, candidates, task.delay_parts); 0 where not served
-    contents: np.ndarray  # (SBSs, candidates); the content requested, -1 where not served
+    outcome: dict[str, np.ndarray]  # the problem's own (SBSs, candidates, ...) arrays
+
+    def __getattr__(self, name: str) -> np.ndarray:
+        try:
+            return self.outcome[name]
+        except KeyError:
+            known = ", ".join(self.outcome)
+            raise AttributeError(f"a step has no {name!r} here; its outcome has {known}") from None
 
 
 @runtime_checkable
@@ -41,6 +49,9 @@ class Agent(Protocol):
     - `reset()`: called before each episode.
     - `privileged = True`, with `inspect(network)`: it gets a copy of the network, with draws of its
       own, whenever the deployment changes, and is labelled so in every result.
+
+    `act` may have further parameters named `user_ids`, `cross_gains` or `action_masks`. It is then
+    given what the batch view's methods of those names give, for its one network.
     """
 
     def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
@@ -77,3 +88,13 @@ class Trainer(Protocol):
 
     def train(self, training: Training) -> None:
         """Spend `training.slots` slots. A step past the budget raises, and so ends the training."""
+
+
+def choose_action_form(found: Any, wanted: str | None) -> str:
+    """The form that the user asked for, if the agent accepts it; otherwise the agent's first."""
+    accepted = getattr(found, "action_forms", None)
+    if wanted is None:
+        return accepted[0] if accepted else "native"
+    if accepted and wanted not in accepted:
+        raise InputError(f"it takes action_form {' or '.join(accepted)}, not {wanted}")
+    return wanted

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vr_agents.protocol import Agent, Saveable, Step
+from vr_agents.builtin.base import BuiltinAgent
+from vr_agents.builtin.parts import parts_of
+from vr_agents.loops.acting import FrozenPolicy, asked_inputs
+from vr_agents.protocol import Agent, Saveable, choose_action_form
 from vr_envs.errors import InputError, unknown_name
 from vr_envs.inputs.user_code import load_object
+from vr_envs.registry import ENVIRONMENTS, config_class
 from vr_envs.settings import Settings
 
 if TYPE_CHECKING:
-    import numpy as np
-
+    from vr_envs.config import NetworkConfig
     from vr_envs.task import Task
 
 AgentReference = str | Callable[..., Any]
 
-# Each is imported on first use, so that torch loads only for SB3.
+# Each is imported on first use, so that torch loads only for SB3. A problem's row in PARTS may
+# give a name another class there.
 BUILTIN_AGENTS = {
     "random": "vr_agents.rules.random:RandomAgent",
     "greedy": "vr_agents.rules.greedy:Greedy",
@@ -51,29 +55,17 @@ BUILTIN_AGENTS = {
 _SB3_PACKAGES = ("stable_baselines3", "sb3_contrib", "torch")
 
 
-class FrozenPolicy:
-    """Calls `policy(observations)` each slot, and learns nothing."""
-
-    learns = False
-
-    def __init__(self, policy: Callable[[np.ndarray], np.ndarray]) -> None:
-        self.policy = policy
-
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
-        return self.policy(observations)
-
-    def learn(self, step: Step) -> None:
-        pass
-
-
 def agent_names() -> list[str]:
     """The built-in agents, then those of installed packages."""
     return list(dict.fromkeys([*BUILTIN_AGENTS, *_installed_agents()]))
 
 
-def find_agent(reference: AgentReference) -> Any:
-    """The class or policy function behind a name, `module:name` or `path/to/file.py:name`."""
-    found = _load(reference) if isinstance(reference, str) else reference
+def find_agent(reference: AgentReference, env: str | NetworkConfig | None = None) -> Any:
+    """The class or policy function behind a name, `module:name` or `path/to/file.py:name`.
+
+    A built-in name may stand for another class on `env`, which is an id or a config.
+    """
+    found = _load(reference, env) if isinstance(reference, str) else reference
     if not callable(found):
         raise InputError(f"agent {reference} should be a class, or a function of the observations")
     if isinstance(found, type):
@@ -83,15 +75,27 @@ def find_agent(reference: AgentReference) -> Any:
     return found
 
 
+def agent_classes(reference: str) -> dict[Any, list[str]]:
+    """Each class that a name stands for, with the environments for which it is made."""
+    classes: dict[Any, list[str]] = {}
+    for env in ENVIRONMENTS:
+        found = find_agent(reference, env)
+        part = found.part if _is_builtin(found) else None
+        if part is None or part in parts_of(config_class(env)):
+            classes.setdefault(found, []).append(env)
+    return classes
+
+
 def hyperparameter_table(found: Any) -> list[tuple[str, Any, str, str]]:
     """Each hyperparameter's name, default, unit and description, as far as they are declared."""
     if model := _hyperparameter_model(found):
         return model.table()
+    inputs = _inputs(found)
     parameters = list(inspect.signature(found).parameters.values())[len(_leading(found)) :]
     return [
         (each.name, "required" if each.default is each.empty else each.default, "", "")
         for each in parameters
-        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD) and each.name not in inputs
     ]
 
 
@@ -106,21 +110,16 @@ def resolve_hyperparameters(found: Any, given: Mapping[str, Any]) -> dict[str, A
         if name not in defaults and not takes_any_name:
             raise unknown_name("hyperparameter", name, defaults)
     try:
-        signature.bind(*_leading(found), **given)
+        signature.bind(*_leading(found), **dict.fromkeys(_inputs(found)), **given)
     except TypeError as error:
         arguments = ", ".join([*_leading(found), *given])
         raise InputError(f"it is called with ({arguments}): {error}") from None
     return defaults | dict(given)
 
 
-def choose_action_form(found: Any, wanted: str | None) -> str:
-    """The form that the user asked for, if the agent accepts it; otherwise the agent's first."""
-    accepted = getattr(found, "action_forms", None)
-    if wanted is None:
-        return accepted[0] if accepted else "native"
-    if accepted and wanted not in accepted:
-        raise InputError(f"it takes action_form {' or '.join(accepted)}, not {wanted}")
-    return wanted
+def loaded_hyperparameters(agent: Any) -> dict[str, Any] | None:
+    """What a built-in agent really uses, which a checkpoint may have changed; None for others."""
+    return dict(agent.settings) if isinstance(agent, BuiltinAgent) else None
 
 
 def check_pairing(found: Any, task: Task, hyperparameters: Mapping[str, Any]) -> None:
@@ -132,11 +131,12 @@ def check_pairing(found: Any, task: Task, hyperparameters: Mapping[str, Any]) ->
 
 def make_agent(reference: AgentReference, task: Task, seed: int, /, **hyperparameters: Any) -> Any:
     """Build the agent, or wrap the policy function, that `reference` names."""
-    found = find_agent(reference)
-    resolve_hyperparameters(found, hyperparameters)
+    found = find_agent(reference, task.config)
+    if not _is_builtin(found):  # which checks its own
+        resolve_hyperparameters(found, hyperparameters)
     if isinstance(found, type):
         return found(task, seed, **hyperparameters)
-    return FrozenPolicy(partial(found, **hyperparameters))
+    return FrozenPolicy(found, hyperparameters)
 
 
 def learns(found: Any) -> bool:
@@ -166,6 +166,15 @@ def _hyperparameter_model(found: Any) -> type[Settings] | None:
     return model if isinstance(model, type) and issubclass(model, Settings) else None
 
 
+def _is_builtin(found: Any) -> bool:
+    return isinstance(found, type) and issubclass(found, BuiltinAgent)
+
+
+def _inputs(found: Any) -> tuple[str, ...]:
+    """The parameters of a policy function that are no hyperparameters."""
+    return () if isinstance(found, type) else asked_inputs(found)
+
+
 def _leading(found: Any) -> tuple[str, ...]:
     return ("task", "seed") if isinstance(found, type) else ("observations",)
 
@@ -175,11 +184,12 @@ def _installed_agents() -> dict[str, EntryPoint]:
     return {each.name: each for each in entry_points(group="vr_envs.agents")}
 
 
-def _load(reference: str) -> Any:
+def _load(reference: str, env: str | NetworkConfig | None) -> Any:
     if ":" in reference:
         return load_object(reference)
     if reference in BUILTIN_AGENTS:
-        return _load_builtin(reference)
+        own = {} if env is None else parts_of(config_class(env) if isinstance(env, str) else env)
+        return _load_builtin(reference, own.get(reference, BUILTIN_AGENTS[reference]))
     if reference in _installed_agents():
         return load_object(_installed_agents()[reference].value)
     if reference.endswith(".py"):
@@ -187,9 +197,9 @@ def _load(reference: str) -> Any:
     raise unknown_name("agent", reference, agent_names())
 
 
-def _load_builtin(name: str) -> Any:
+def _load_builtin(name: str, reference: str) -> Any:
     try:
-        return load_object(BUILTIN_AGENTS[name])
+        return load_object(reference)
     except InputError as error:
         cause = error.__cause__
         package = str(cause.name).partition(".")[0] if isinstance(cause, ImportError) else ""

@@ -1,20 +1,17 @@
 """The factored agent: when its SBSs take turns, and what it keeps."""
 
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 
+from vr_agents.builtin.parts import find_part
 from vr_agents.checkpoints.resuming import Resumable
 from vr_agents.checkpoints.saving import network_sizes
-from vr_agents.factored.block_team import BlockTeam
-from vr_agents.factored.cache_team import CacheTeam
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.factored.team import Team
 from vr_agents.loops.observing import user_numbers
 from vr_agents.protocol import Step
-from vr_envs.problems.caching.config import CachingConfig
-from vr_envs.task import Task
 
 _SLOTS_PER_WAIT = 8  # the wait between rounds grows by a slot for each so many played
 
@@ -22,29 +19,22 @@ _SLOTS_PER_WAIT = 8  # the wait between rounds grows by a slot for each so many 
 class Factored(Resumable):
     """Learns each user's chance of being on time, and composes each SBS's action from those."""
 
-    action_forms = ("native",)
+    name = "factored"
+    part = "team"
     Hyperparameters = FactoredSettings
-    _counters = ("slot", "starting")
+    _counters: ClassVar = {"slot": "slot", "starting": "starting"}
+    _may_hold_nan = ("agent.seen",)  # until its first slot
     slot: int
     next_round: int
-
-    def __init__(self, task: Task, seed: int, **hyperparameters: Any) -> None:
-        self.check(task, **hyperparameters)
-        super().__init__(task, seed, **hyperparameters)
-        self._restart()
-
-    @classmethod
-    def check(cls, task: Task, **hyperparameters: Any) -> None:
-        FactoredSettings.checked(hyperparameters, "hyperparameter").check_used(task.config)
 
     def reset(self) -> None:
         self.starting = True
 
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+    def _act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
         seen = observations[:, self._watched]
         changed = not np.array_equal(seen, self.seen)
         if self.starting and changed:  # what it knew of users belongs to another deployment
-            self._restart()
+            self._build()
         seed = int(self.random.random() * 2**52)
         if changed or self.starting or self.slot >= self.next_round:
             if "user" in self.task.features:
@@ -56,6 +46,7 @@ class Factored(Resumable):
         return self.team.act(observations, seed)
 
     def learn(self, step: Step) -> None:
+        self._count_trained_slot()
         self.users[:] = step.user_ids
         if self.settings.learning:
             self.team.record(step)
@@ -70,17 +61,12 @@ class Factored(Resumable):
         return network_sizes(self.task) | {"num_users": self.task.config.num_users}
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        owners = {"agent": self, "team": self.team, "estimates": self.team.estimates}
-        return {
-            f"{title}.{name}": value
-            for title, owner in owners.items()
-            for name, value in vars(owner).items()
-            if isinstance(value, np.ndarray) and not name.startswith("_")
-        }
+        of_team = find_part(self.task.config, "team_arrays")(self.team)
+        return {"agent.seen": self.seen, "agent.users": self.users, **of_team}
 
-    def _restart(self) -> None:
+    def _build(self) -> None:
         task = self.task
-        team = CacheTeam if isinstance(task.config, CachingConfig) else BlockTeam
+        team = self._own_part()
         self.team: Team = team(task, self.settings)
         self._watched = np.r_[tuple(task.features[name].slice for name in team.watched)]
         self.seen = np.full((task.num_sbs, len(self._watched)), np.nan, np.float32)

@@ -18,6 +18,6 @@ class FactoredSettings(ChangeSettings):
     prices: bool = setting(True, "False ignores the other SBSs' broadcasts, as a control")
     longest_wait_slots: int = setting(200, "Most time between two rounds of turns", "slots", ge=1)
 
-    def _unused(self, config: Any) -> Iterator[Unused]:
-        yield from super()._unused(config)
+    def unused(self, config: Any) -> Iterator[Unused]:
+        yield from super().unused(config)
         yield not self.learning, "without learning", "prior_slots memory_slots"

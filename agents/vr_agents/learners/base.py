@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterator
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
+from vr_agents.builtin.base import AgentSettings
 from vr_agents.checkpoints.resuming import Resumable
 from vr_agents.checkpoints.saving import network_sizes
 from vr_agents.learners.policies import epsilon_greedy, sample
+from vr_agents.learners.reward_scale import SPAN_USERS, SURVEY_SLOTS, is_in_users, rescale
 from vr_agents.protocol import Step
-from vr_envs.settings import Settings, setting
-
-if TYPE_CHECKING:
-    from vr_envs.task import Task
+from vr_envs.settings import Unused, setting
 
 
-class LearnerSettings(Settings):
+class LearnerSettings(AgentSettings):
     """What every learner has."""
 
     learning: bool = setting(True, "False leaves the values as they start, as a control")
@@ -25,6 +25,10 @@ class LearnerSettings(Settings):
         "carry", "Keep the learned values when a period begins, or start again"
     )
     learning_rate: float = setting(0.03, "Share of the error that an update corrects", ge=0, le=1)
+
+    def unused(self, config: Any) -> Iterator[Unused]:
+        steps = "learning_rate first_step transfer_rate hidden_learning_rate"
+        yield not self.learning, "without learning", steps
 
 
 class AnnealingSettings(LearnerSettings):
@@ -43,6 +47,10 @@ class EpsilonSettings(AnnealingSettings):
 
     epsilon: float = setting(0.0, "Probability ε of a random action in the long run", ge=0, le=1)
 
+    def unused(self, config: Any) -> Iterator[Unused]:
+        yield from super().unused(config)
+        yield self.epsilon == 1, "with epsilon=1", "exploration_slots"
+
 
 class CatalogueLearner(Resumable):
     """A team in which each SBS values the catalogue's actions by its own rewards.
@@ -50,41 +58,56 @@ class CatalogueLearner(Resumable):
     An SBS's *strategy* is the index of its best action. It is all that the SBSs broadcast.
     """
 
-    action_forms = ("native",)
     ignores_observations = True
-    _counters = ("period", "slots")
+    _counters: ClassVar = {
+        "period": "period",
+        "slots": "slots",
+        "survey_slots_left": "survey_slots_left",
+    }
 
-    def __init__(self, task: Task, seed: int, **hyperparameters: Any) -> None:
-        super().__init__(task, seed, **hyperparameters)
-        self.shape = (task.num_sbs, len(task.catalogue))
+    def _build(self) -> None:
+        num_sbs, num_actions = self.shape = (self.task.num_sbs, len(self.task.catalogue))
         self.period = 1
-        self.choices = np.zeros(task.num_sbs, np.int64)
-        self.probabilities = np.full(self.shape, 1 / len(task.catalogue))
-        self._uniforms = np.zeros(task.num_sbs)
-        self._rewards = np.zeros(task.num_sbs)
-        self._build()
+        self.choices = np.zeros(num_sbs, np.int64)
+        self.probabilities = np.full(self.shape, 1 / num_actions)
+        self._uniforms = np.zeros(num_sbs)
+        self._rewards = np.zeros(num_sbs)
+        self._rescales = not is_in_users(self.task)
+        self.survey_slots_left = SURVEY_SLOTS * self._rescales
+        self.reward_range = np.outer([0, SPAN_USERS], np.ones(num_sbs))  # lowest, and highest
+        self._draw_fixed_weights()
         self._restart()
 
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+    def _act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
         self._predict()
-        if explore:
+        if not explore:
+            self.choices[:] = self.strategies
+        elif self.survey_slots_left:
+            self.choices[:] = self.random.integers(self.shape[1], size=self.shape[0])
+        else:
             self.random.random(out=self._uniforms)
             self._explore()
-        else:
-            self.choices[:] = self.strategies
         return self.task.catalogue.actions(self.choices, observations)
 
     def learn(self, step: Step) -> None:
-        self.slots += 1
-        if self.settings.learning:
-            self._rewards[:] = step.rewards
-            self._train(self._rewards)
+        self._count_trained_slot()
+        self._rewards[:] = step.rewards
+        if self._rescales:
+            if self.survey_slots_left == SURVEY_SLOTS:
+                self.reward_range[:] = self._rewards
+            rescale(self._rewards, *self.reward_range)
+        if self.survey_slots_left:
+            self.survey_slots_left -= 1
+        else:
+            self.slots += 1
+            if self.settings.learning:
+                self._train(self._rewards)
         # What was learned in an episode's last period is kept, to be saved or scored.
         if step.new_period and not step.truncated:
             self.period += 1
             self._begin_period()
 
-    def _build(self) -> None:
+    def _draw_fixed_weights(self) -> None:
         """Draw the weights that are never trained."""
 
     def _restart(self) -> None:
@@ -117,13 +140,9 @@ class CatalogueLearner(Resumable):
         return network_sizes(self.task) | {"catalogue_length": self.shape[1]}
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        """The state to save: the public attributes that are arrays, or named tuples of them."""
-        arrays = {}
-        for name, part in vars(self).items():
-            if name.startswith("_"):
-                continue
-            if isinstance(part, np.ndarray):
-                arrays[name] = part
-            elif isinstance(part, tuple) and hasattr(part, "_asdict"):
-                arrays |= {f"{name}.{field}": array for field, array in part._asdict().items()}
-        return arrays
+        return {
+            "choices": self.choices,
+            "probabilities": self.probabilities,
+            "strategies": self.strategies,
+            "reward_range": self.reward_range,
+        }

@@ -11,12 +11,14 @@ from vr_envs.settings import with_defaults
 class Elsm(SpikingLearner):
     """Paper B's agent: a spiking liquid feeds an echo state network, with a Boltzmann policy."""
 
+    name = "elsm"
+
     @with_defaults(first_step=0.7, bias=3.0, input_scale=1.0, temperature=0.01)
     class Hyperparameters(LiquidSettings, ReservoirSettings):
         pass
 
-    def _build(self) -> None:
-        super()._build()
+    def _draw_fixed_weights(self) -> None:
+        super()._draw_fixed_weights()
         self.reservoir = Reservoir.draw(self.random, self.settings.neurons, self.samples.size)
         self.num_features = self.settings.neurons + self.samples.size + 1
 
@@ -24,3 +26,6 @@ class Elsm(SpikingLearner):
         settings = self.settings
         self.reservoir.advance(response, settings.cycle_weight, settings.input_scale)
         join_features(self.reservoir.state, response, settings.bias, self.readout.features)
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return super()._arrays() | self.reservoir.saved_arrays()

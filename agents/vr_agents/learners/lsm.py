@@ -11,6 +11,8 @@ from vr_envs.settings import setting, with_defaults
 class Lsm(SpikingLearner):
     """A spiking liquid read by a two-layer network trained by gradient, with a Boltzmann policy."""
 
+    name = "lsm"
+
     @with_defaults(learning_rate=0.003, first_step=0.3)
     class Hyperparameters(LiquidSettings):
         hidden_units: int = setting(16, "Units in the hidden layer", ge=1, le=MAX_NEURONS)
@@ -18,8 +20,8 @@ class Lsm(SpikingLearner):
             0.01, "Gradient step of the hidden layer", ge=0, le=10
         )
 
-    def _build(self) -> None:
-        super()._build()
+    def _draw_fixed_weights(self) -> None:
+        super()._draw_fixed_weights()
         self.num_features = self.settings.hidden_units + 1
 
     def _restart(self) -> None:
@@ -42,6 +44,12 @@ class Lsm(SpikingLearner):
         weights, features, _, _ = self.readout
         backpropagate(weights, features, self.choices, rewards, self.hidden_gradients)
         super()._train(rewards)
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return super()._arrays() | {
+            "hidden_weights": self.hidden_weights,
+            "hidden_gradients": self.hidden_gradients,
+        }
 
 
 @kernel

@@ -5,12 +5,14 @@ import numpy as np
 from vr_agents.checkpoints.saving import Saved
 from vr_agents.learners.base import CatalogueLearner, EpsilonSettings
 from vr_agents.learners.policies import update_strategies
-from vr_agents.learners.values import Table, train_table
+from vr_agents.learners.values import ActionValues, train_table
 from vr_envs.settings import setting, with_defaults
 
 
 class QLearning(CatalogueLearner):
     """Tabular Q-learning whose state is every SBS's strategy (paper A, section IV)."""
+
+    name = "q-learning"
 
     @with_defaults(
         at_new_period="restart",
@@ -26,8 +28,8 @@ class QLearning(CatalogueLearner):
 
     def _restart(self) -> None:
         super()._restart()
-        self.tables: dict[tuple[int, ...], Table] = {}
-        self._table = Table.empty(*self.shape)
+        self.tables: dict[tuple[int, ...], ActionValues] = {}
+        self._table = ActionValues.empty(*self.shape)
         self._enter_state()
 
     def _predict(self) -> None:
@@ -44,7 +46,7 @@ class QLearning(CatalogueLearner):
         state = tuple(self.strategies.tolist())
         if state not in self.tables:
             start = np.copy if self.settings.inherit_values else np.zeros_like
-            self.tables[state] = Table(start(self._table.values), start(self._table.visits))
+            self.tables[state] = ActionValues(start(self._table.values), start(self._table.visits))
         self._table = self.tables[state]
 
     def _arrays(self) -> dict[str, np.ndarray]:
@@ -53,7 +55,11 @@ class QLearning(CatalogueLearner):
         return super()._arrays() | tables
 
     def _restore(self, saved: Saved) -> None:
-        columns = (saved.arrays["states"].tolist(), saved.arrays["values"], saved.arrays["visits"])
-        self.tables = {tuple(state): Table(*table) for state, *table in zip(*columns, strict=True)}
+        count = saved.array("states").size // self.task.num_sbs
+        states = np.zeros((count, self.task.num_sbs), np.int64)
+        values, visits = (np.zeros((count, *self.shape), each.dtype) for each in self._table)
+        saved.fill({"states": states, "values": values, "visits": visits})
+        tables = map(ActionValues, values, visits)
+        self.tables = dict(zip(map(tuple, states.tolist()), tables, strict=True)) or self.tables
         super()._restore(saved)
         self._enter_state()

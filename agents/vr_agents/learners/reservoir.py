@@ -18,6 +18,9 @@ class Reservoir(NamedTuple):
         input_weights = random.uniform(-1, 1, (neurons, num_inputs)).astype(np.float32)
         return cls(input_weights, np.zeros(neurons, np.float32))
 
+    def saved_arrays(self) -> dict[str, np.ndarray]:
+        return {"reservoir.input_weights": self.input_weights, "reservoir.state": self.state}
+
     def advance(self, inputs: np.ndarray, cycle_weight: float, input_scale: float) -> None:
         """μ ← tanh(W μ + W_in x) for float32 inputs x: paper A (14), paper B (17)."""
         _activate(self.state, self.input_weights.dot(inputs), cycle_weight, input_scale)

@@ -2,13 +2,15 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from vr_agents.learners.liquid import NEURONS, Liquid
 from vr_agents.learners.policies import boltzmann, broadcast, sample
 from vr_agents.learners.readout import ReadoutLearner, ReadoutSettings
-from vr_envs.settings import setting
+from vr_envs.settings import Unused, setting
 
 
 class LiquidSettings(ReadoutSettings):
@@ -23,11 +25,15 @@ class LiquidSettings(ReadoutSettings):
         3.0, "Mean current into a neuron when every input is 1", "nA", ge=0, le=1000
     )
 
+    def unused(self, config: Any) -> Iterator[Unused]:
+        yield from super().unused(config)
+        yield not self.liquid, "without the liquid", "input_current_na"
+
 
 class SpikingLearner(ReadoutLearner):
     """A learner that renews its policy every `policy_slots`, from the liquid's response."""
 
-    def _build(self) -> None:
+    def _draw_fixed_weights(self) -> None:
         num_sbs, settings = self.task.num_sbs, self.settings
         self._inputs = np.zeros(num_sbs, np.float32)
         self.liquid = Liquid.draw(self.random, num_sbs)
@@ -63,3 +69,19 @@ class SpikingLearner(ReadoutLearner):
 
     def _explore(self) -> None:
         sample(self.probabilities, self._uniforms, self.choices)
+
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return super()._arrays() | {
+            "samples": self.samples,
+            "policy_slots_left": self.policy_slots_left,
+            "liquid.kinds": self.liquid.kinds,
+            "liquid.input_weights": self.liquid.input_weights,
+            "liquid.weights_na": self.liquid.weights_na,
+            "liquid.potentials_mv": self.liquid.potentials_mv,
+            "liquid.currents_na": self.liquid.currents_na,
+            "liquid.quiet_ms": self.liquid.quiet_ms,
+            "liquid.release": self.liquid.release,
+            "liquid.resources": self.liquid.resources,
+            "liquid.traces": self.liquid.traces,
+            "liquid.spikes": self.liquid.spikes,
+        }

@@ -7,7 +7,7 @@ import numpy as np
 from vr_envs.jit.decorators import kernel, stage
 
 
-class Table(NamedTuple):
+class ActionValues(NamedTuple):
     """One value for each SBS and action."""
 
     values: np.ndarray  # (SBSs, actions)
@@ -31,7 +31,7 @@ class Readout(NamedTuple):
     def empty(cls, num_sbs: int, num_actions: int, num_features: int) -> Self:
         weights = np.zeros((num_sbs, num_actions, num_features), np.float32)
         features = np.zeros((num_sbs, num_features), np.float32)
-        return cls(weights, features, *Table.empty(num_sbs, num_actions))
+        return cls(weights, features, *ActionValues.empty(num_sbs, num_actions))
 
 
 @stage

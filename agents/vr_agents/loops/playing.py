@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from vr_agents.loops.acting import bind_act
 from vr_agents.protocol import Step
+from vr_envs.network.arrays import by_place
 
 if TYPE_CHECKING:
     from vr_envs.simulator import Simulator
@@ -30,11 +32,10 @@ def play(
     privileged = getattr(agent, "privileged", False)
     reset = getattr(agent, "reset", None)
     fork_seeds = np.random.default_rng([seed, 1])
-    act, learn, advance = agent.act, agent.learn, simulator.step
+    act, learn, advance = bind_act(agent, simulator), agent.learn, simulator.step
     outcome = simulator.outcome
-    rewards, user_ids, contents = outcome.rewards[0], outcome.user_ids[0], outcome.contents[0]
-    served, on_time = outcome.served[0], outcome.on_time[0]
-    delays_s, delay_parts_s = outcome.delays_s[0], outcome.delay_parts_s[0]
+    rewards, user_ids = outcome.rewards[0], outcome.user_ids[0]
+    own = [(name, values[0].copy) for name, values in by_place(outcome).items()]
 
     seen = observations[0]
     deciding_s = 0.0
@@ -53,23 +54,15 @@ def play(
         deciding_s += perf_counter() - started
         starting = False
         following = advance(actions[None])[0]
-        truncated = simulator.truncated.item()
+        had_event = simulator.had_event
+        truncated = had_event and simulator.truncated.item()
         if learning:
+            new_period = had_event and simulator.new_period.item()
             learn(
                 Step(
-                    seen,
-                    actions,
-                    rewards.copy(),
-                    following,
-                    simulator.new_period.item(),
-                    truncated,
-                    user_ids.copy(),
-                    served.copy(),
-                    on_time.copy(),
-                    delays_s.copy(),
-                    delay_parts_s.copy(),
-                    contents.copy(),
+                    seen, actions, rewards.copy(), following, new_period, truncated,
+                    user_ids.copy(), {name: copy() for name, copy in own},
                 )
-            )
+            )  # fmt: skip
         seen = following
     return deciding_s

@@ -5,14 +5,11 @@ from itertools import combinations
 import numpy as np
 from scipy import optimize, sparse
 
-from vr_agents.planning.caching.ceilings import CacheCeilings
-from vr_agents.planning.correlation.ceilings import BlockCeilings
+from vr_agents.builtin.parts import find_part, require_part
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
-from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.simulator import Simulator
 
-LIMITS = {"num_downlink_blocks": 16, "num_uplink_blocks": 16, "num_contents": 200}
 MAX_SUBSETS = 8192
 _ROUNDING = 1e-4  # the simulator's float32 arithmetic is good to about 1e-6
 _NEGLIGIBLE, _MOST_NODES = 1e-9, 1000
@@ -20,14 +17,15 @@ _NEGLIGIBLE, _MOST_NODES = 1e-9, 1000
 
 def check_bound(config: NetworkConfig) -> None:
     """Raise an InputError where the bound does not hold, or would take too long."""
+    require_part(config, "ceilings", "the bound")
     if not config.static:
         raise InputError("no bound holds where anything moves or lasts from one slot to the next")
     if (subsets := config.num_sbs * 2**config.max_candidates) > MAX_SUBSETS:
         raise InputError(
             f"the bound takes num_sbs × 2^max_candidates up to {MAX_SUBSETS:,}, not {subsets:,}"
         )
-    for name, limit in LIMITS.items():
-        if getattr(config, name, 0) > limit:
+    for name, limit in find_part(config, "traits").BOUND_LIMITS.items():
+        if getattr(config, name) > limit:
             raise InputError(f"the bound takes {name} up to {limit}, not {getattr(config, name)}")
 
 
@@ -35,7 +33,7 @@ def upper_bound(network: Simulator) -> float:
     """No policy can expect more users on time a slot, in the first network's present period."""
     config = network.config
     check_bound(config)
-    ceilings_class = CacheCeilings if isinstance(config, CachingConfig) else BlockCeilings
+    ceilings_class = find_part(config, "ceilings")
     values: list[np.ndarray] = []  # of each option: an SBS with a subset of its candidates
     rows: list[list[int]] = []  # what it uses up: the SBS, and the users
     for sbs, candidates in enumerate(network.candidates[0]):

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from vr_envs.settings import Settings, Unused, setting
+from vr_agents.builtin.base import AgentSettings
+from vr_agents.builtin.parts import find_part
+from vr_envs.settings import Unused, setting
 
 
-class ChangeSettings(Settings):
+class ChangeSettings(AgentSettings):
     """How a handover or a new cache entry is weighed against staying as things are."""
 
     horizon_s: float = setting(
@@ -24,13 +26,9 @@ class ChangeSettings(Settings):
     def handover_weight(self, handover_s: float) -> float:
         return (1 - self.hysteresis) * math.exp(-handover_s * self.discount_per_s)
 
-    def check_used(self, config: Any) -> None:
-        """Refuse a value that would have no effect in this environment."""
-        self.refuse_unused(self._unused(config), "hyperparameter")
-
-    def _unused(self, config: Any) -> Iterator[Unused]:
-        costly = getattr(config, "handover_s", 0) or getattr(config, "cache_fill_s", 0)
-        yield not costly, "without handover_s or cache_fill_s", "horizon_s hysteresis"
+    def unused(self, config: Any) -> Iterator[Unused]:
+        yield from find_part(config, "traits").unused(config)
+        yield self.hysteresis == 1, "with hysteresis=1", "horizon_s"
 
 
 class PlannerSettings(ChangeSettings):
@@ -43,8 +41,7 @@ class PlannerSettings(ChangeSettings):
     actions: Literal["all", "catalogue"] = setting("all", "The actions that it searches")
     power_control: bool = setting(True, "False keeps every block at full power")
 
-    def _unused(self, config: Any) -> Iterator[Unused]:
-        yield from super()._unused(config)
+    def unused(self, config: Any) -> Iterator[Unused]:
+        yield from super().unused(config)
         yield not config.moving, "where nothing moves", "lookahead_s"
-        yield not getattr(config, "power_step_db", 0), "without power_step_db", "power_control"
         yield self.actions == "catalogue", "on the catalogue", "power_control horizon_s hysteresis"

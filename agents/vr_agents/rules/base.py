@@ -1,38 +1,15 @@
 """What every rule shares."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, ClassVar
-
-import numpy as np
-
-from vr_agents.protocol import Step
-from vr_envs.settings import Settings
-
-if TYPE_CHECKING:
-    from vr_envs.task import Task
+from vr_agents.builtin.base import BuiltinAgent
 
 
-class Rule:
+class Rule(BuiltinAgent):
     """An agent that needs no training. Whatever it remembers, it takes from its observations."""
 
     learns = False
-    action_forms: ClassVar[tuple[str, ...]] = ("native",)
-    Hyperparameters: ClassVar[type[Settings]] = Settings
 
-    def __init__(self, task: Task, seed: int, **hyperparameters: Any) -> None:
-        self.task = task
-        self.settings: Any = self.Hyperparameters.checked(hyperparameters, "hyperparameter")
-        self.check(task, **hyperparameters)
-        self.random = np.random.default_rng(seed)
+    def _build(self) -> None:
         self.reset()
-
-    @classmethod
-    def check(cls, task: Task, **hyperparameters: Any) -> None:
-        """Raise an InputError for a task that the rule cannot play."""
 
     def reset(self) -> None:
         """Forget the last episode."""
-
-    def learn(self, step: Step) -> None:
-        """A rule learns nothing."""

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from vr_agents.rules.caches import CacheServing
 from vr_agents.rules.greedy import Greedy, GreedySettings
 from vr_envs.errors import InputError
-from vr_envs.problems.caching.config import CachingConfig
-from vr_envs.problems.caching.observation import REQUESTS_PER_UNIT
 from vr_envs.settings import setting
 from vr_envs.task import Task
 
@@ -16,31 +15,23 @@ from vr_envs.task import Task
 class Eviction(Greedy, ABC):
     """Keeps the contents of highest `worth` that fit, of those that have been asked for."""
 
+    part = "eviction"
+    serving: CacheServing
+
     @classmethod
-    def check(cls, task: Task, **hyperparameters: Any) -> None:
+    def _check(cls, task: Task, settings: Any) -> None:
         config = task.config
-        if not isinstance(config, CachingConfig):
-            raise InputError("it manages a cache, and only the UAVCaching environments have one")
         if config.action_mode == "format" or config.random_cache:
             raise InputError("it chooses the cache, so needs action_mode=cache and no random_cache")
 
     def reset(self) -> None:
         self.worth = np.zeros((self.task.num_sbs, self.task.config.num_contents))
 
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+    def _act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
         self._survey(observations)
-        self._count(self._last_requests(observations))
+        self._count(self.serving.last_requests(observations, self.random))
         priorities = self.worth / (1 + self.worth.max())
-        return self.serving.actions(self.best, observations, priorities)
-
-    def _last_requests(self, observations: np.ndarray) -> np.ndarray:
-        if "requested" in self.task.features:
-            return self.task.feature(observations, "requested") * REQUESTS_PER_UNIT
-        # Slots are independent here, so a draw from the observed chances is as good as the last.
-        cumulative = self.task.feature(observations, "requests").cumsum(axis=2)
-        passed = cumulative > self.random.random((*self.best.shape, 1))
-        served = self.task.feature(observations, "served")
-        return (served[:, None] @ np.diff(passed, prepend=False))[:, 0]
+        return self.serving.caching(self.best, observations, priorities)
 
     @abstractmethod
     def _count(self, requests: np.ndarray) -> None:
@@ -50,12 +41,16 @@ class Eviction(Greedy, ABC):
 class LeastRecentlyUsed(Eviction):
     """Evict the content that was asked for longest ago."""
 
+    name = "lru"
+
     def _count(self, requests: np.ndarray) -> None:
         self.worth = np.where(requests > 0, 1.0, self.worth / (1 + self.worth))  # 1 / its age
 
 
 class LeastFrequentlyUsed(Eviction):
     """Evict the content that has been asked for least."""
+
+    name = "lfu"
 
     class Hyperparameters(GreedySettings):
         memory_s: float = setting(30.0, "Time in which a request's weight falls to 1/e", "s", gt=0)

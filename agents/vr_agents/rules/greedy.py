@@ -4,16 +4,16 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from vr_agents.builtin.base import AgentSettings
 from vr_agents.loops.observing import own_users, power_ratio
 from vr_agents.rules.base import Rule
 from vr_agents.rules.serving import Serving, highest
-from vr_envs.settings import Settings, setting
-from vr_envs.task import Task
+from vr_envs.settings import setting
 
 _UNREACHABLE_BITS_PER_HZ = 100.0
 
 
-class GreedySettings(Settings):
+class GreedySettings(AgentSettings):
     """How many users an SBS takes on."""
 
     headroom: float = setting(1.5, "Downlink rate aimed at, over the least that is on time", gt=0)
@@ -26,19 +26,21 @@ class Greedy(Rule):
     and one whose mean SINR is s has it with a chance of about s / (s + x).
     """
 
+    name = "greedy"
+    part = "serving"
     Hyperparameters: ClassVar[Any] = GreedySettings
 
-    def __init__(self, task: Task, seed: int, **hyperparameters: Any) -> None:
-        super().__init__(task, seed, **hyperparameters)
-        config = task.config
-        self.serving = Serving(task)
+    def _build(self) -> None:
+        super()._build()
+        config = self.task.config
+        self.serving: Serving = self._own_part()(self.task)
         frame_bits = self.settings.headroom * config.visible_bps / config.frame_rate_hz
-        loads = np.arange(1, min(self.serving.most_users, config.max_candidates) + 1)
+        loads = np.arange(1, self.serving.most_users(config) + 1)
         bits_per_hz = loads * frame_bits / (self.serving.bandwidth_hz * config.deadline_s)
         self._needed_sinrs = 2 ** np.minimum(bits_per_hz, _UNREACHABLE_BITS_PER_HZ)[:, None] - 1
         self._last_sinrs = b""
 
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+    def _act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
         self._survey(observations)
         return self.serving.actions(self.best, observations)
 

@@ -8,9 +8,10 @@ from vr_agents.rules.base import Rule
 class RandomAgent(Rule):
     """Uniformly random actions."""
 
+    name = "random"
     action_forms = ("native", "catalogue", "scores")
 
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+    def _act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
         space, form = self.task.action_space, self.task.config.action_form
         uniforms = self.random.random((self.task.num_sbs, *space.shape))
         if form == "scores":

@@ -1,13 +1,15 @@
 """The classical schedulers. Each slot, an SBS shares equally among the users that rank highest."""
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 
-from vr_agents.loops.observing import reported_fading, user_numbers
+from vr_agents.builtin.parts import find_part
 from vr_agents.rules.greedy import Greedy, GreedySettings
 from vr_agents.rules.serving import highest
-from vr_envs.settings import setting, with_defaults
+from vr_envs.errors import InputError
+from vr_envs.settings import Unused, setting, with_defaults
 from vr_envs.task import Task
 
 
@@ -16,6 +18,9 @@ class SchedulerSettings(GreedySettings):
 
     users_per_slot: int = setting(0, "Users served at once; 0 is as many as greedy serves", ge=0)
 
+    def unused(self, config: Any) -> Iterator[Unused]:
+        yield self.users_per_slot > 0, "unless users_per_slot is 0", "headroom"
+
 
 class Scheduler(Greedy):
     """Ranks an SBS's own users by `_metric`, with a number in `history` for each."""
@@ -23,39 +28,29 @@ class Scheduler(Greedy):
     Hyperparameters: ClassVar[Any] = SchedulerSettings
 
     @classmethod
-    def check(cls, task: Task, **hyperparameters: Any) -> None:
-        settings = cls.Hyperparameters.checked(hyperparameters, "hyperparameter")
-        unused = settings.users_per_slot > 0, "unless users_per_slot is 0", "headroom"
-        settings.refuse_unused([unused], "hyperparameter")
+    def _check(cls, task: Task, settings: Any) -> None:
+        most = find_part(task.config, "serving").most_users(task.config)
+        if settings.users_per_slot > most:
+            raise InputError(
+                f"hyperparameter users_per_slot={settings.users_per_slot}: "
+                f"an SBS can serve only {most} at once here"
+            )
 
     def reset(self) -> None:
         config = self.task.config
         self.history = np.zeros((config.num_sbs, max(config.num_users + 1, config.max_candidates)))
         self._rows = np.arange(config.num_sbs)[:, None]
 
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+    def _act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
         self._survey(observations)
         loads = self.loads
         if self.settings.users_per_slot:
-            loads = np.full_like(loads, min(self.settings.users_per_slot, self.serving.most_users))
-        users = self._rows, self._identities(observations)
-        rates = self._rates(observations)
+            loads = np.full_like(loads, self.settings.users_per_slot)
+        users = self._rows, self.serving.identities(observations)
+        rates = self.serving.bits_per_hz(self.sinrs, observations)
         chosen = highest(self._metric(rates, self.history[users]), self.own, loads)
         self._remember(users, chosen, rates)
         return self.serving.actions(chosen, observations)
-
-    def _identities(self, observations: np.ndarray) -> np.ndarray:
-        """A column of `history` for each place, which follows a user that walks."""
-        if "user" not in self.task.features:
-            return np.arange(self.task.config.max_candidates)
-        return user_numbers(self.task, observations)
-
-    def _rates(self, observations: np.ndarray) -> np.ndarray:
-        """Each place's bit/s/Hz, by its channel reports where there are any."""
-        if "reports" not in self.task.features:
-            return np.log2(1 + self.sinrs)
-        fading = reported_fading(self.task, observations)
-        return np.log2(1 + self.sinrs[..., None] * fading).mean(axis=2)
 
     def _metric(self, rates: np.ndarray, history: np.ndarray) -> np.ndarray:
         return rates
@@ -67,6 +62,8 @@ class Scheduler(Greedy):
 class MaxSinr(Scheduler):
     """Serve the user with the best channel."""
 
+    name = "max-sinr"
+
     @with_defaults(users_per_slot=1)
     class Hyperparameters(SchedulerSettings):
         """One user at a time, as in the textbook."""
@@ -74,6 +71,8 @@ class MaxSinr(Scheduler):
 
 class RoundRobin(Scheduler):
     """Serve the users in turn."""
+
+    name = "round-robin"
 
     def _metric(self, rates: np.ndarray, history: np.ndarray) -> np.ndarray:
         return history
@@ -87,6 +86,8 @@ class RoundRobin(Scheduler):
 
 class ProportionalFair(Scheduler):
     """Serve the users whose rate is highest against what they have lately been given."""
+
+    name = "proportional-fair"
 
     class Hyperparameters(SchedulerSettings):
         memory_slots: float = setting(100.0, "Memory of a user's mean rate", "slots", ge=1)

@@ -38,8 +38,10 @@ def test_another_agent_size_or_version_is_refused_by_name(path, monkeypatch):
         read_agent(path, "ucb", SIZES)
     with pytest.raises(InputError, match="saved with num_sbs=3, but here num_sbs=4"):
         read_agent(path, "esn", {"num_sbs": 4})
-    monkeypatch.setattr(saving, "FORMAT_VERSION", 2)
-    with pytest.raises(InputError, match="format version 1"):
+    with monkeypatch.context() as later:
+        later.setattr(saving, "FORMAT_VERSION", 3)
+        write_agent(path, "esn", SIZES, {}, {})
+    with pytest.raises(InputError, match="format version 3"):
         read_agent(path, "esn", SIZES)
 
 

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from tests.vr_agents.learners.toy import feedback, play, toy_task
+from tests.vr_agents.learners.toy import SEEN, feedback, play, toy_task
 from vr_agents.registry import BUILTIN_AGENTS
 from vr_envs.errors import InputError
 from vr_envs.inputs.user_code import load_object
@@ -59,12 +59,12 @@ def test_a_loaded_or_pickled_agent_goes_on_as_the_original(name, tmp_path):
 
 def test_loading_refuses_another_agent_or_size_and_changes_nothing(tmp_path):
     make("esn").save(tmp_path / "agent")
-    with pytest.raises(InputError, match="belongs to the agent Esn, not to EsnTransfer"):
+    with pytest.raises(InputError, match="belongs to the agent esn, not to esn-transfer"):
         make("esn-transfer").load(tmp_path / "agent")
     with pytest.raises(InputError, match="num_sbs=3, but here num_sbs=4"):
         make("esn", num_sbs=4).load(tmp_path / "agent")
     smaller = make("esn", neurons=5)
-    with pytest.raises(InputError, match=r"reservoir\.input_weights"):
+    with pytest.raises(InputError, match=r"readout\.weights. with shape"):
         smaller.load(tmp_path / "agent")
     np.testing.assert_array_equal(play(smaller, MEANS, 50), play(make("esn", neurons=5), MEANS, 50))
 
@@ -82,7 +82,7 @@ def test_a_restart_forgets_what_carrying_over_keeps(name):
     for mode in ("carry", "restart"):
         agent = make(name, at_new_period=mode)
         play(agent, MEANS, 3000, end_period=True)
-        hits[mode] = (agent.act(None, explore=False)[:, 0] == BEST).sum()
+        hits[mode] = (agent.act(SEEN, explore=False)[:, 0] == BEST).sum()
     assert hits["restart"] < hits["carry"] == 3
 
 
@@ -90,7 +90,7 @@ def test_the_end_of_an_episode_is_no_restart():
     agent = make("q-learning")
     play(agent, MEANS, 3000)
     agent.learn(feedback(MEANS[range(3), agent.choices], new_period=True, truncated=True))
-    assert agent.act(None, explore=False)[:, 0].tolist() == BEST
+    assert agent.act(SEEN, explore=False)[:, 0].tolist() == BEST
 
 
 def test_q_learning_keeps_its_strategy_on_ties():
@@ -101,11 +101,12 @@ def test_q_learning_keeps_its_strategy_on_ties():
 def test_transfer_anticipates_a_steady_rise_that_carrying_over_does_not():
     predicted = {}
     for mode in ("transfer", "carry"):
-        exact = {"epsilon": 1, "learning_rate": 0.3, "transfer_rate": 0.3, "bias": 100}
+        exact = {"epsilon": 1, "learning_rate": 0.3, "bias": 100}
+        exact |= {"transfer_rate": 0.3} if mode == "transfer" else {}
         agent = make("esn-transfer", at_new_period=mode, **exact)
         for period in (1, 2, 3):
             play(agent, MEANS + period, 400, end_period=True, noise=0)
-        agent.act(None, explore=False)
+        agent.act(SEEN, explore=False)
         predicted[mode] = agent.readout.values
     np.testing.assert_allclose(predicted["transfer"], MEANS + 4, atol=0.05)
     np.testing.assert_allclose(predicted["carry"], MEANS + 3, atol=0.05)

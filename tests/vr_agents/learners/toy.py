@@ -7,6 +7,8 @@ from gymnasium.spaces import Box, MultiDiscrete
 
 from vr_agents.protocol import Step
 
+SEEN = np.zeros((3, 2), np.float32)
+
 
 class Catalogue:
     def __init__(self, length):
@@ -19,9 +21,11 @@ class Catalogue:
         return indices[:, None].copy()
 
 
-def toy_task(num_sbs=3, num_actions=7):
+def toy_task(num_sbs=3, num_actions=7, unit="users"):
     return SimpleNamespace(
         num_sbs=num_sbs,
+        config=SimpleNamespace(action_form="native", reward="own", num_periods=5),
+        scoring=SimpleNamespace(unit=unit),
         catalogue=Catalogue(num_actions),
         observation_space=Box(0, 1, (2,)),
         action_space=MultiDiscrete([num_actions]),
@@ -37,7 +41,7 @@ def play(agent, means, slots, explore=True, end_period=False, noise=0.2):
     """The choices of `slots` slots, in which SBS j's action a pays about means[j, a]."""
     choices = np.zeros((slots, len(means)), int)
     for slot, error in enumerate(np.random.default_rng(0).normal(0, noise, choices.shape)):
-        choices[slot] = agent.act(None, explore)[:, 0]
+        choices[slot] = agent.act(SEEN, explore)[:, 0]
         rewards = means[np.arange(len(means)), choices[slot]] + error
         agent.learn(feedback(rewards, new_period=end_period and slot == slots - 1))
     return choices

@@ -16,8 +16,8 @@ from tests.vr_agents.planning.measuring import (
     values,
 )
 from vr_agents import check_agent, make_agent
+from vr_agents.builtin.parts import find_part
 from vr_agents.planning.bound import upper_bound
-from vr_agents.planning.forecast import look_ahead
 from vr_envs.errors import InputError
 
 TINY = {"num_sbs": 2, "num_users": 3, "max_candidates": 2}
@@ -116,7 +116,7 @@ def test_looking_ahead_foresees_where_things_will_be(env):
 
     simulator = network(env)
     before, copy = positions(simulator), simulator.fork(1, seed=0)
-    look_ahead(copy, 3.0)
+    find_part(copy.config, "traits").look_ahead(copy, 3.0)
     played(simulator, "random", 180)
     after = positions(simulator)
     assert np.abs(positions(copy) - after).mean() < 0.2 * np.abs(before - after).mean()

@@ -108,5 +108,5 @@ def test_lfu_finds_the_favourites_where_requests_are_not_observed():
     ("env", "settings"), [(A, {}), (B, {"action_mode": "format"}), (B, {"random_cache": True})]
 )
 def test_eviction_is_refused_without_a_cache_to_choose(rule, env, settings):
-    with pytest.raises(InputError, match="cache"):
+    with pytest.raises(InputError, match=r"cache|only for UAVCaching"):
         make_agent(rule, network(env, **settings).task, 0)

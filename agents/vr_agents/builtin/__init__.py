@@ -1,0 +1,1 @@
+"""What the built-in agents share: their constructor, and their parts for each problem."""
