@@ -99,7 +99,7 @@ def test_without_broadcasts_an_sbs_depends_on_no_other(env):
         def learn(self, step):
             twin.learn(step)
             parts_s = np.concatenate([step.delay_parts_s[:1], 3 * step.delay_parts_s[1:]])
-            self.agent.learn(step._replace(delay_parts_s=parts_s))
+            self.agent.learn(step._replace(outcome=step.outcome | {"delay_parts_s": parts_s}))
 
     simulator = network(env)
     twin, other = (make_agent("factored", simulator.task, 0, prices=False) for _ in range(2))
