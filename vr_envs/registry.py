@@ -36,6 +36,7 @@ register("VRCorrelation-v0", "vr_envs.problems.correlation.config:CorrelationCon
 register("UAVCaching-v0", "vr_envs.problems.caching.config:CachingConfig")
 register("VRCorrelationMobile-v0", "vr_envs.problems.correlation.config:MobileCorrelationConfig")
 register("UAVCachingDynamic-v0", "vr_envs.problems.caching.config:DynamicCachingConfig")
+register("VRStreaming-v0", "vr_envs.problems.streaming.config:StreamingConfig")
 
 
 def config_class(env_id: str) -> type[NetworkConfig]:

@@ -8,11 +8,15 @@ from vr_envs.physics import randomness
 WORD, LONG = 2**32, 2**64
 
 
-def stream_key(episode_key, purpose, time):
-    value = (int(episode_key) + (int(time) * 16 + purpose) * 0x9E3779B97F4A7C15) % LONG
+def split_mix(value):
     value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9 % LONG
     value = (value ^ value >> 27) * 0x94D049BB133111EB % LONG
     return value ^ value >> 31
+
+
+def stream_key(episode_key, purpose, time):
+    start, count = int(episode_key) + split_mix(purpose // 16), int(time) * 16 + purpose % 16
+    return split_mix((start + count * 0x9E3779B97F4A7C15) % LONG)
 
 
 def uniform(episode_key, purpose, time, place):

@@ -5,6 +5,7 @@ import numpy as np
 import vr_envs
 from vr_envs.simulator import Simulator
 
+FRAME_ENVS = [env_id for env_id in vr_envs.ENVIRONMENTS if env_id != "VRStreaming-v0"]
 # Three SBSs and eight users whose scores two independent models of the papers agree on.
 KNOWN_NETWORK = {
     "sbs_positions": [(-150, 0), (160, 20), (0, 260)],

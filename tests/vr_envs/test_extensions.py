@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import vr_envs
-from tests.vr_envs.support import everywhere, info, started
+from tests.vr_envs.support import FRAME_ENVS, everywhere, info, started
 from vr_envs import InputError
 
 A = "VRCorrelation-v0"
@@ -27,7 +27,7 @@ def lateness(batch):
 OWN = {"reward": late_penalty, "extra_observations": clock, "extra_metrics": lateness}
 
 
-@pytest.mark.parametrize("env_id", vr_envs.ENVIRONMENTS)
+@pytest.mark.parametrize("env_id", FRAME_ENVS)
 def test_users_functions_reach_every_view_and_leave_the_score_alone(env_id):
     plain, central = gym.make(env_id), gym.make(env_id, **OWN)
     parallel, batch = vr_envs.parallel_env(env_id, **OWN), vr_envs.batch_env(env_id, 2, **OWN)

@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 import vr_envs
-from tests.vr_envs.support import everywhere, info, random_actions, started
+from tests.vr_envs.support import FRAME_ENVS, everywhere, info, random_actions, started
 from vr_envs.simulator import Simulator
 
 every_env = pytest.mark.parametrize("env_id", vr_envs.ENVIRONMENTS)
+frame_envs = pytest.mark.parametrize("env_id", FRAME_ENVS)
 
 
-@every_env
+@frame_envs
 def test_a_seed_gives_every_policy_the_same_channels_and_requests(env_id):
     steady, erratic, rng = started(env_id, 8), started(env_id, 8), np.random.default_rng(0)
     for _ in range(130):
@@ -36,7 +37,7 @@ def test_periods_and_the_episode_end_on_time(env_id):
     assert (new_periods.tolist(), truncations.tolist()) == ([4, 8], [12])
 
 
-@every_env
+@frame_envs
 def test_a_fork_keeps_the_deployment_and_none_of_the_draws(env_id):
     original = started(env_id, 2, slots_per_period=3)
     copies = original.fork(2, seed=0, row=1)
@@ -54,7 +55,7 @@ def test_a_fork_keeps_the_deployment_and_none_of_the_draws(env_id):
     assert not copies.truncated.any()
 
 
-@every_env
+@frame_envs
 def test_a_reset_leaves_nothing_of_the_last_episode(env_id):
     used, fresh = started(env_id, seed=5, reward="fair"), started(env_id, reward="fair")
     rng = np.random.default_rng(0)
@@ -67,7 +68,7 @@ def test_a_reset_leaves_nothing_of_the_last_episode(env_id):
         np.testing.assert_equal(tuple(used.outcome), tuple(fresh.outcome))
 
 
-@every_env
+@frame_envs
 def test_an_sbs_with_nobody_in_reach_serves_nobody(env_id):
     simulator = started(env_id, 4, coverage_radius_m=0.01)
     seen = simulator.step(random_actions(simulator, np.random.default_rng(0)))
@@ -76,7 +77,7 @@ def test_an_sbs_with_nobody_in_reach_serves_nobody(env_id):
     assert not info(simulator, "served").any()
 
 
-@every_env
+@frame_envs
 def test_a_network_in_a_batch_takes_at_most_32_kilobytes(env_id):
     assert 1000 < Simulator(vr_envs.make_config(env_id)).bytes_per_env <= 32_000
 

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-import vr_envs
-from tests.vr_envs.support import everywhere, started
+from tests.vr_envs.support import FRAME_ENVS, everywhere, started
 from vr_envs import InputError
 
 A, B = "VRCorrelation-v0", "UAVCaching-v0"
@@ -48,7 +47,7 @@ def test_the_format_catalogue_sends_360_over_strong_feeds_only():
     ]
 
 
-@pytest.mark.parametrize("env_id", vr_envs.ENVIRONMENTS)
+@pytest.mark.parametrize("env_id", FRAME_ENVS)
 def test_the_catalogue_form_plays_the_catalogues_actions(env_id):
     native, indexed = started(env_id, 3), started(env_id, 3, action_form="catalogue")
     entries = np.random.default_rng(0).integers(31, size=(3, 5))
@@ -87,7 +86,7 @@ def test_masks_mark_empty_places(env_id, form, expected):
     assert simulator.action_masks()[0, 0].tolist() == expected
 
 
-@pytest.mark.parametrize("env_id", vr_envs.ENVIRONMENTS)
+@pytest.mark.parametrize("env_id", FRAME_ENVS)
 def test_features_describe_the_candidates_radio(env_id):
     simulator = started(env_id, coverage_radius_m=250)
     gains, seen = simulator.deployment.mean_gains[0].astype(float), simulator.observe()[0]

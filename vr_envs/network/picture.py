@@ -10,6 +10,7 @@ BLUE, SKY, GREEN, YELLOW = "#0072b2", "#56b4e9", "#009e73", "#f0e442"
 ORANGE, VERMILION, PURPLE = "#e69f00", "#d55e00", "#cc79a7"
 
 MAX_ROWS, MAX_COLUMNS = 12, 40  # what a grid has room for
+MAX_STACKS, MAX_INSETS = 70, 6
 
 
 class Mark(NamedTuple):
@@ -47,6 +48,37 @@ class Stations(NamedTuple):
     links: list[tuple[int, int]]  # (station, SBS) pairs
 
 
+class Stacks(NamedTuple):
+    """Columns of blocks, numbered from 0. A shade runs from 0 to 1 along one scale of colours."""
+
+    title: str
+    key: dict[str, float]  # what each shade stands for
+    top: str  # what a column of the full height does
+    columns: list[list[tuple[float, float]]]  # from the bottom up: a share of that height, a shade
+
+
+class Box(NamedTuple):
+    """A part of an inset, in shares of its width and height. It wraps round at the right edge."""
+
+    left: float
+    bottom: float
+    width: float
+    height: float
+    shade: float | None  # None is an outline
+
+
+class Inset(NamedTuple):
+    name: str
+    boxes: list[Box]
+
+
+class Insets(NamedTuple):
+    """Small frames, twice as wide as they are high."""
+
+    title: str
+    frames: list[Inset]
+
+
 class Picture(NamedTuple):
     serving_sbs: np.ndarray  # by user; -1 for none
     user_marks: list[Mark]
@@ -54,6 +86,8 @@ class Picture(NamedTuple):
     legend: dict[str, tuple[Mark, int]]  # each kind of user's mark, and how many there are
     grid: Grid | None = None
     stations: Stations | None = None
+    stacks: Stacks | None = None  # these two take the room of a grid
+    insets: Insets | None = None
 
 
 def plain_picture(num_users: int) -> Picture:

@@ -36,7 +36,9 @@ class NetworkMap:
         if self._has_disc:
             canvas.ring(origin, self._config.area_radius_m * per_metre, FAINT)
         if self._config.gains_without_places:
-            canvas.text((12, SIZE - 16), "Gains were given without positions: these are arbitrary")
+            canvas.text(
+                (12, SIZE - 16), "The links were given without positions: these are arbitrary"
+            )
         else:
             _draw_scale(canvas, span_m, per_metre)
         _draw_network(canvas, picture, sbs, users, others)

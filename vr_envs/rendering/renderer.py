@@ -11,12 +11,14 @@ from vr_envs.rendering.canvas import Canvas
 from vr_envs.rendering.grid import draw_grid
 from vr_envs.rendering.network_map import NetworkMap
 from vr_envs.rendering.panel import LEFT, RunningScore, draw_legend
+from vr_envs.rendering.shaded import draw_insets, draw_stacks
 from vr_envs.simulator import Simulator
 
 if TYPE_CHECKING:
     from vr_envs.rendering.window import Window
 
 WIDTH, HEIGHT = 896, 560  # multiples of 16, as video encoders like
+INSETS_TOP = 410
 
 
 class Renderer:
@@ -90,4 +92,8 @@ class Renderer:
         legend_bottom = draw_legend(canvas, picture, top=156)
         if picture.grid:
             draw_grid(canvas, picture.grid, legend_bottom + 12, HEIGHT - 10)
+        if picture.stacks:
+            draw_stacks(canvas, picture.stacks, legend_bottom + 8, INSETS_TOP - 16)
+        if picture.insets:
+            draw_insets(canvas, picture.insets, INSETS_TOP)
         return canvas.pixels()

@@ -17,7 +17,7 @@ pytestmark = [
 
 @pytest.mark.parametrize("action_form", ["native", "catalogue", "scores"])
 def test_gymnasiums_checker_passes(env_id, action_form):
-    env = gym.make(env_id, action_form=action_form, num_sbs=3, max_candidates=7)
+    env = gym.make(env_id, action_form=action_form, num_sbs=3, num_users=20, max_candidates=7)
     check_env(env.unwrapped, skip_render_check=action_form != "native")
 
 
@@ -46,7 +46,9 @@ def test_outputs_are_fresh_in_bounds_and_of_one_type(env_id):
         assert {name: type(v) for name, v in steps[-1][-1].items()} == dict.fromkeys(
             steps[0][1], float
         )
-        assert steps[-1][1] == steps[-1][-1]["on_time"] == env.unwrapped.users()["on_time"].sum()
+        score = env.unwrapped.task.scoring.name
+        assert steps[-1][1] == steps[-1][-1][score]
+        assert steps[-1][1] == pytest.approx(env.unwrapped.users()[score].sum(), abs=1e-4)
     np.testing.assert_equal(steps, kept)
     assert [step[3] for step in steps[1:]] == [False] * 129 + [True]
 
@@ -65,7 +67,7 @@ def test_outputs_are_fresh_in_bounds_and_of_one_type(env_id):
     ],
 )
 def test_a_wrong_action_raises_and_leaves_the_episode_as_it_was(env_id, spoil, words):
-    env, twin = gym.make(env_id).unwrapped, gym.make(env_id).unwrapped
+    env, twin = (gym.make(env_id, num_sbs=5).unwrapped for _ in range(2))
     env.reset(seed=0)
     twin.reset(seed=0)
     action = env.action_space.sample()

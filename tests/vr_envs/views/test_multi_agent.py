@@ -8,6 +8,7 @@ from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, see
 from pettingzoo.test.state_test import state_test
 
 import vr_envs
+from tests.vr_envs.support import FRAME_ENVS
 from vr_envs import InputError
 
 pytestmark = [
@@ -15,7 +16,7 @@ pytestmark = [
     # PettingZoo says this of every MultiDiscrete space.
     pytest.mark.filterwarnings("error", "ignore:Action space for each agent probably should be"),
 ]
-SMALL = {"num_sbs": 3, "max_candidates": 7, "slots_per_period": 40}
+SMALL = {"num_sbs": 3, "num_users": 20, "max_candidates": 7, "slots_per_period": 40}
 
 
 @pytest.mark.parametrize("action_form", ["native", "catalogue", "scores"])
@@ -47,7 +48,10 @@ def test_the_three_views_play_the_same_episode_even_after_pickling(env_id):
             aec.step(action)
         np.testing.assert_array_equal(observation, np.concatenate(list(observations.values())))
         np.testing.assert_array_equal(aec.observe("sbs_1"), observations["sbs_1"])
-        assert reward == sum(rewards.values()) == sum(aec.rewards.values())
+        assert rewards == aec.rewards
+        assert reward == pytest.approx(sum(rewards.values()), abs=1e-4)
+        if env_id not in FRAME_ENVS:
+            continue
         assert info["served"] == sum(each["served"] for each in infos.values())
         waited_s = sum(each["served"] * each["uplink_delay_s"] for each in infos.values())
         assert info["served"] * info["uplink_delay_s"] == pytest.approx(waited_s, rel=1e-5)

@@ -26,7 +26,7 @@ def assert_same(native, synced):
 @pytest.mark.parametrize("num_threads", [1, 3])
 @pytest.mark.parametrize("mode", AutoresetMode)
 def test_trajectories_are_those_of_sync_vector_env(env_id, mode, num_threads):
-    settings = {"num_sbs": 3, "slots_per_period": 31, "num_periods": 2}
+    settings = {"num_sbs": 3, "num_users": 20, "slots_per_period": 31, "num_periods": 2}
     native = gym.make_vec(env_id, 5, num_threads=num_threads, autoreset_mode=mode, **settings)
     synced = SyncVectorEnv([lambda: gym.make(env_id, **settings)] * 5, autoreset_mode=mode)
     assert native.metadata["autoreset_mode"] == mode
@@ -60,11 +60,11 @@ def test_one_wrong_action_stops_every_thread_from_playing(env_id):
 
 
 def test_the_batch_view_keeps_the_last_slot_of_an_episode(env_id):
-    batch = vr_envs.batch_env(env_id, 3, slots_per_period=2)
-    envs = gym.make_vec(env_id, 3, slots_per_period=2, autoreset_mode=AutoresetMode.SAME_STEP)
+    batch = vr_envs.batch_env(env_id, 3, slots_per_period=30)
+    envs = gym.make_vec(env_id, 3, slots_per_period=30, autoreset_mode=AutoresetMode.SAME_STEP)
     envs.reset(seed=4)
     observations, _ = batch.reset(seed=4)
-    for _ in range(2):
+    for _ in range(30):
         user_ids, actions = batch.user_ids(), batch.task.catalogue.actions(5, observations)
         observations, rewards, _, truncated, infos = batch.step(actions)
         flat, total, _, _, vector_infos = envs.step(actions.reshape(3, -1))
@@ -74,9 +74,10 @@ def test_the_batch_view_keeps_the_last_slot_of_an_episode(env_id):
         infos["final_observations"][1].ravel(), vector_infos["final_obs"][1]
     )
     np.testing.assert_array_equal(batch.outcome().user_ids, user_ids)
-    assert total.min() > 0
-    for counted in (rewards.sum(axis=1), infos["on_time"], batch.users()["on_time"].sum(axis=1)):
-        np.testing.assert_array_equal(counted, total)
+    assert total.all()
+    score = batch.task.scoring.name
+    for counted in (rewards.sum(axis=1), infos[score], batch.users()[score].sum(axis=1)):
+        np.testing.assert_allclose(counted, total, atol=1e-4)
     assert batch.state().shape == (3, *batch.state_space.shape)
     user = batch.user_ids()[2, 1, 0]
     np.testing.assert_array_equal(
