@@ -167,8 +167,9 @@ class DelimitedText:
             first_with.setdefault(mark, (at // len(columns), cell))
             may_group = may_group and (not mark or bool(_GROUPED.fullmatch(cell)))
         if "," in first_with and "." in first_with:
-            row, cell = max(first_with[","], first_with["."])
-            raise self.error(row, f"{cell[:40]!r} and others differ; use one decimal mark")
+            (_, other), (row, cell) = sorted([first_with[","], first_with["."]])
+            cause = f"{other[:40]!r} and {cell[:40]!r} have different marks"
+            raise self.error(row, f"{cause}; use one decimal mark, and none between thousands")
         grouping = "." if self.delimiter == ";" else ","
         if may_group and "" in first_with and grouping in first_with:
             row, cell = first_with[grouping]

@@ -108,13 +108,15 @@ def _matches(
 def _from_row(text: DelimitedText, row: int) -> DelimitedText:
     width = filled_width(text.cells(row))
     for above in reversed(range(row)):
+        # NumPy writes a header as a comment, but a comment of one cell is just that.
+        is_comment = text.lines[above].startswith("# ")
         header = split(text.lines[above].removeprefix("# "), text.delimiter)
-        if filled_width(header) == width:
+        if filled_width(header) == width and not (is_comment and width == 1):
             has_values = any(is_missing(c) or (is_number(c) and not c.isdigit()) for c in header)
             has_names = any(re.search(r"\w", cell) for cell in header)
             if has_names and not has_values:
                 return below(text, above, header)
-            if not text.lines[above].startswith("# "):
+            if not is_comment:
                 row = above  # a damaged first row, which must not pass for a header or a title
     return _tidied(text[row:])
 

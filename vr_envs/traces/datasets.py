@@ -80,6 +80,9 @@ def read_corbillon(whole: DelimitedText) -> list[Viewing] | None:
     # The gaze is the rotated (-1, 0, 0), with z up and y to the left.
     angles_deg = gaze_angles(2 * (x * y + w * z), 2 * (w * y - x * z), 2 * (y**2 + z**2) - 1)
     times_s = rows[:, 1] / _frame_rate_hz(text, rows[:, 0], rows[:, 1])
+    # A frame has the direction in which it first appeared, however long it stayed.
+    is_new = np.append(True, np.diff(times_s) != 0)
+    angles_deg = angles_deg[:, is_new][:, np.cumsum(is_new) - 1]
     viewer = folders[0][len("uid-") :] if folders else path.parent.name
     video = re.sub(r"_0$", "", path.stem.strip())
     return [Viewing(video, viewer, played_track(text, times_s, angles_deg))]

@@ -26,6 +26,7 @@ class File(NamedTuple):
     modified_ns: int
     changed_ns: int
     inode: int
+    is_readable: bool
 
 
 def list_files(path: str | os.PathLike[str]) -> tuple[Path, tuple[File, ...]]:
@@ -77,7 +78,8 @@ def _outwait_the_clock(stamps_ns: list[int]) -> None:
 
 def _file(path: Path, root: Path) -> File:
     status = path.stat() if path == root or path.exists() else path.lstat()
-    return File(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    marks = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    return File(path, *marks, os.access(path, os.R_OK))
 
 
 def _walk(root: Path) -> list[Path]:

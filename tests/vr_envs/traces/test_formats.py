@@ -239,8 +239,7 @@ def test_real_rows_give_their_known_directions(shared, pattern, clock, answers):
         cells = rows[line - 1].split("," if path.suffix == ".csv" else " ")
         time_s = float(cells[time_column]) / ticks_per_s
         direction = traces.direction(video, traces.viewers(video)[0], time_s)
-        # Of Corbillon's rows within one frame, the last counts.
-        assert direction == pytest.approx(answer, abs=0.1 if ticks_per_s == 1 else 0.2)
+        assert direction == pytest.approx(answer, abs=0.1)
 
 
 def test_real_aggregated_rows_give_their_known_directions(shared):

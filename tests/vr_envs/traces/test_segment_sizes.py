@@ -25,7 +25,7 @@ def test_plain_files_as_people_save_them_give_the_clean_result(tmp_path, form):
 
 
 def test_a_folder_has_a_file_of_bytes_for_each_level(tmp_path):
-    write(tmp_path / "video_size_9", "100\n200\n")
+    write(tmp_path / "video_size_9", "# 300 kbit/s\n100\n200\n")
     write(tmp_path / "video_size_10", "300\n400\n")
     sizes = load_segment_sizes(tmp_path)
     assert (sizes.bits.tolist(), sizes.segment_s, sizes.level_bps) == (BITS, None, None)
