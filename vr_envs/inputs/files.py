@@ -38,6 +38,11 @@ def read_json(path: str | Path, max_bytes: int) -> Any:
     return parsed(checked_file(path, max_bytes), "JSON", parse)
 
 
+def is_json_number(value: Any) -> bool:
+    """Whether a value from a JSON file is a number that a float holds, and not true or NaN."""
+    return type(value) in (int, float) and abs(value) < 1e15
+
+
 def parsed(path: Path, language: str, parse: Callable[[str], Any]) -> Any:
     """What `parse` makes of a file's text."""
     text = read_text(path)

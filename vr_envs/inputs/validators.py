@@ -86,7 +86,7 @@ def is_function(value: Any) -> bool:
     return callable(value) or is_reference(value)
 
 
-def checked_function(value: Any) -> str | Callable:
+def checked_function(value: Any) -> Any:
     """A function, or a reference that is known to name one."""
     if not callable(as_function(value)):
         raise InputError("that is not a function")

@@ -157,7 +157,7 @@ def _first_rows(text: DelimitedText) -> np.ndarray:
 
 
 def _mostly_zero(misses: np.ndarray) -> bool:
-    return 2 * np.count_nonzero(np.abs(misses) < 0.05) > len(misses)
+    return bool(np.count_nonzero(np.abs(misses) < 0.05) > len(misses) / 2)
 
 
 def _row_numbers(text: DelimitedText, row: int) -> np.ndarray:

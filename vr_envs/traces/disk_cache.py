@@ -10,6 +10,7 @@ import os
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -70,7 +71,8 @@ def keep(root: Path, files: tuple[File, ...], loaded: Loaded) -> None:
         "skipped": {str(path): reason for path, reason in traces.skipped.items()},
         "warnings": warnings,
     }
-    arrays = dict(zip(Track._fields, map(np.concatenate, zip(*tracks, strict=True)), strict=True))
+    columns = map(np.concatenate, zip(*tracks, strict=True))
+    arrays: dict[str, Any] = dict(zip(Track._fields, columns, strict=True))
     arrays["index"] = np.frombuffer(json.dumps(index).encode(), np.uint8)
     entry = _entry(root)
     # Written aside and then renamed, so that no other process sees half an entry.

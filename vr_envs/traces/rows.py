@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
@@ -24,10 +23,11 @@ def rows_by_name(
 ) -> dict[tuple[str, ...], np.ndarray]:
     """The rows of each combination of names in `columns`, whose keys say what is named."""
     names = text.names([column.position for column in columns.values()])
-    starts = np.flatnonzero(np.append(True, (names[1:] != names[:-1]).any(axis=1))).tolist()
-    rows_of: dict[tuple[str, ...], list[int]] = defaultdict(list)
-    for start, end in zip(starts, [*starts[1:], len(names)], strict=True):
-        rows_of[tuple(names[start])].extend(range(start, end))
+    combinations = list(zip(*names.T.tolist(), strict=True))
+    numbers = {each: number for number, each in enumerate(dict.fromkeys(combinations))}
+    series = np.fromiter(map(numbers.__getitem__, combinations), int)
+    groups = np.split(np.argsort(series, kind="stable"), np.cumsum(np.bincount(series))[:-1])
+    rows_of = dict(zip(numbers, groups, strict=True))
     # With "Ann" beside "ann", one series would pass for two.
     spellings: dict[tuple[str, str], str] = {}
     for combination, rows in rows_of.items():
@@ -36,7 +36,7 @@ def rows_by_name(
             first = spellings.setdefault((kind, key), name)
             if first != name:
                 raise text.error(rows[0], f"the {kind} {name!a} is also spelt {first!a}; use one")
-    return {combination: np.array(rows) for combination, rows in rows_of.items()}
+    return rows_of
 
 
 def refuse_steps_back(

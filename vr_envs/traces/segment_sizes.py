@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from vr_envs.errors import InputError
 from vr_envs.inputs.delimited import DelimitedText
-from vr_envs.inputs.files import read_json
+from vr_envs.inputs.files import is_json_number, read_json
 from vr_envs.inputs.headers import find_columns, from_first_numbers, names_in, under_header
 from vr_envs.inputs.validators import as_table
 from vr_envs.traces.folders import MAX_FILE_BYTES, File, data_files
@@ -89,9 +89,7 @@ def _read_sabre(path: Path) -> tuple[Any, ...]:
 
     def numbers(key: str, axes: tuple[int, ...], what: str) -> np.ndarray:
         values = np.array(movie.get(key) if isinstance(movie, dict) else None, object)
-        if values.ndim not in axes or not all(
-            type(value) in (int, float) and 0 <= value < 1e15 for value in values.flat
-        ):
+        if values.ndim not in axes or not all(is_json_number(v) and v >= 0 for v in values.flat):
             raise InputError(f"{path}: {key} should be {what}")
         return values.astype(float)
 

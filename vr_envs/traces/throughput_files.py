@@ -8,7 +8,7 @@ import numpy as np
 
 from vr_envs.errors import InputError
 from vr_envs.inputs.delimited import DelimitedText
-from vr_envs.inputs.files import read_json
+from vr_envs.inputs.files import is_json_number, read_json
 from vr_envs.inputs.headers import (
     SECONDS,
     TIME_NAMES,
@@ -56,14 +56,12 @@ def _read_sabre(path: Path) -> Series:
     periods = read_json(path, MAX_FILE_BYTES)
     if not isinstance(periods, list) or not periods:
         raise InputError(f"{path}: expected a list of duration_ms and bandwidth_kbps")
-    rows = [(0.0, 0.0)]
+    keys, rows = ("duration_ms", "bandwidth_kbps"), [[0.0, 0.0]]
     for number, period in enumerate(periods, 1):
-        keys = ("duration_ms", "bandwidth_kbps")
-        row = tuple(period.get(key) if isinstance(period, dict) else None for key in keys)
-        for key, value in zip(keys, row, strict=True):
-            if type(value) not in (int, float) or not abs(value) < 1e15:
+        for key in keys:
+            if not isinstance(period, dict) or not is_json_number(period.get(key)):
                 raise InputError(f"{path}, entry {number}: {key} should be a number")
-        rows.append(row)
+        rows.append([period[key] for key in keys])
     durations_ms, rates_kbps = np.array(rows, float).T
     return np.cumsum(durations_ms) / 1e3, rates_kbps * 1e3
 
