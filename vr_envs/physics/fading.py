@@ -6,10 +6,11 @@ The power's autocorrelation at a lag of n slots is max(0, 1 - n / coherence_slot
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy import uint32, uint64
 
 from vr_envs.jit.decorators import stage
-from vr_envs.jit.fastmath import ZERO, log
+from vr_envs.jit.fastmath import ONE, ZERO, log
 from vr_envs.jit.simd import Lanes, repeated, where
 from vr_envs.physics.randomness import (
     FADING,
@@ -66,3 +67,13 @@ def fading_power(fading: Fading, links: Lanes) -> Lanes:
 def receive(signal: Lanes, rest: Lanes, power: Lanes, wanted: Lanes) -> tuple[Lanes, Lanes]:
     """Add one transmitter's power to the receivers' signals, or to their noise and interference."""
     return where(wanted, power, signal), where(wanted, rest, rest + power)
+
+
+@stage
+def rayleigh_tail(sinr: Any, gains: np.ndarray, serving: int, snr_per_gain: Any) -> Any:
+    """The chance of more than this SINR, or array of them, if all of `gains` but one interfere."""
+    chance = np.exp(-sinr / (gains[serving] * snr_per_gain))
+    for other in range(len(gains)):
+        if other != serving:
+            chance /= ONE + sinr * gains[other] / gains[serving]
+    return chance

@@ -1,5 +1,7 @@
 """What users ask for: their tastes in a period, and one slot's draw."""
 
+from typing import Any
+
 import numpy as np
 
 from vr_envs.jit.decorators import stage
@@ -37,3 +39,15 @@ def requested_contents(cumulative: np.ndarray, users: Lanes, draws: Lanes) -> La
         first = where(gather(flat(cumulative), first + (half - 1)) > draws, first, first + half)
         remaining -= half
     return first - start
+
+
+@stage
+def add_requester(distribution: np.ndarray, counted: int, chance: Any) -> None:
+    """Add a user who asks with this chance to the distribution of how many of `counted` users ask.
+
+    The first axis is that number. For no users, the distribution is a 1 there. Takes arrays too.
+    """
+    distribution[counted + 1] = 0
+    for asking in range(counted + 1, 0, -1):
+        distribution[asking] += (distribution[asking - 1] - distribution[asking]) * chance
+    distribution[0] *= 1 - chance

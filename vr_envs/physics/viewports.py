@@ -7,7 +7,7 @@ import numpy as np
 from numpy import float32, uint64
 
 from vr_envs.jit.decorators import stage
-from vr_envs.jit.intrinsics import count_bits, keep_rolled, signed, unsigned
+from vr_envs.jit.intrinsics import count_bits, rolled, signed, unsigned
 from vr_envs.physics.randomness import below
 from vr_envs.traces import HeadTraces
 
@@ -63,8 +63,7 @@ def union_viewports(
     start += signed(now) * viewers
     viewer = below(viewers, key, 2 * sbs + 2)
     union = (uint64(0), uint64(0), uint64(0), uint64(0), uint64(0))  # 288 tiles, in registers
-    for _ in range(num_viewers):
-        keep_rolled()
+    for _ in rolled(num_viewers):
         tiles = bank.tiles[bank.poses[unsigned(start + viewer)]]
         union = (
             union[0] | tiles[0],

@@ -13,7 +13,8 @@ from vr_agents.loops.observing import power_ratio
 from vr_agents.planning.correlation.model import Needs
 from vr_agents.protocol import Step
 from vr_envs.network.observation_layout import METRES_PER_UNIT
-from vr_envs.problems.correlation.kernel import DELAY_PARTS
+from vr_envs.problems.correlation.tracking import Tracking, sent_share
+from vr_envs.problems.correlation.world import DELAY_PARTS
 from vr_envs.task import Task
 
 # A user that is no candidate is weaker than all who are: by about 6 dB, give or take 6 dB.
@@ -50,9 +51,8 @@ class BlockEstimates:
         if config.data_correlation:
             points = task.feature(observations, "x") + 1j * task.feature(observations, "y")
             apart_m = np.abs(points[:, None] - points[..., None]).astype(float) * METRES_PER_UNIT
-            apart = (apart_m / config.correlation_distance_m) ** config.correlation_exponent
             others = ~np.eye(config.max_candidates, dtype=bool)
-            self.tracking_shares[:] = 1 - others * np.exp(-apart / config.correlation_scale) / 2
+            self.tracking_shares[:] = sent_share(others * Tracking.of(config).correlations(apart_m))
 
     def downlink_sinrs(self, users: np.ndarray) -> np.ndarray:
         return self.observed[0] * np.exp(self.corrections[0, self._rows, users])

@@ -10,12 +10,13 @@ import numpy as np
 from vr_agents.factored.fading import chance_above
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.loops.observing import power_ratio
-from vr_agents.planning.caching.model import Tables, feed_rates_bps
+from vr_agents.planning.caching.model import Tables
 from vr_agents.protocol import Step
 from vr_envs.network.observation_layout import DB_PER_UNIT
 from vr_envs.problems.caching.arrays import Constants
 from vr_envs.problems.caching.delays import feed_and_extraction_s
-from vr_envs.problems.caching.kernel import DELAY_PARTS
+from vr_envs.problems.caching.feed import feed_rates_bps
+from vr_envs.problems.caching.world import DELAY_PARTS
 from vr_envs.task import Task
 
 _BINS = 400  # of the deadline
@@ -92,7 +93,7 @@ class CacheEstimates:
 
     def _note_feeds(self, snrs_db: np.ndarray) -> None:
         """A miss's nominal delays: at the feed's mean SNR, in the sooner format."""
-        rates_bps: Any = feed_rates_bps(self._task.config, snrs_db)
+        rates_bps: Any = feed_rates_bps(self._constants, snrs_db)
         visible, panorama = (
             np.array(
                 np.broadcast_arrays(*feed_and_extraction_s(self._constants, each, 1, rates_bps))

@@ -5,6 +5,9 @@ from typing import NamedTuple, SupportsFloat
 import numpy as np
 from scipy import fft
 
+from vr_envs.physics.fading import rayleigh_tail
+from vr_envs.physics.requests import add_requester
+
 TIME_STEPS = 2048
 _EFFICIENCY_STEPS = 2048
 _DEEPEST_FADE = 20.0  # the grid ends at this times the mean SNR; all above counts as instant
@@ -15,9 +18,9 @@ class Link(NamedTuple):
     interferer_snrs: np.ndarray
 
     def chance_above(self, bits_per_hz: np.ndarray) -> np.ndarray:
-        """Under Rayleigh fading, P(SINR > x) = exp(-x / SNR) / Π (1 + x × interferer / SNR)."""
-        needed = np.expm1(np.minimum(bits_per_hz, 200) * np.log(2)) / self.snr
-        return np.exp(-needed - np.log1p(needed[..., None] * self.interferer_snrs).sum(axis=-1))
+        sinrs = np.expm1(np.minimum(bits_per_hz, 200) * np.log(2))
+        with np.errstate(over="ignore"):
+            return rayleigh_tail(sinrs, np.append(self.snr, self.interferer_snrs), 0, 1.0)
 
     def delay_cdfs(
         self, delay_at_1_bit: SupportsFloat, times: np.ndarray, most_blocks: int
@@ -46,8 +49,7 @@ def early_masses(cdfs: np.ndarray) -> np.ndarray:
 
 def company(requests: np.ndarray, member: int) -> np.ndarray:
     """(subsets, members, contents) -> (subsets, contents, n): the chance that n others ask too."""
-    chances = np.zeros((len(requests), requests.shape[2], requests.shape[1]))
-    chances[..., 0] = 1
-    for other in np.delete(requests, member, axis=1).swapaxes(0, 1):
-        chances += (np.roll(chances, 1, axis=2) - chances) * other[..., None]
-    return chances
+    chances = np.ones((requests.shape[1], len(requests), requests.shape[2]))
+    for counted, other in enumerate(np.delete(requests, member, axis=1).swapaxes(0, 1)):
+        add_requester(chances, counted, other)
+    return np.moveaxis(chances, 0, -1)

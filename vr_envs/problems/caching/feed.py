@@ -10,7 +10,7 @@ from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import Floats, bits_per_hertz, exp2, normal_quantile
 from vr_envs.jit.intrinsics import flat
 from vr_envs.jit.simd import WIDTH, counting, load, store
-from vr_envs.physics.randomness import uniform
+from vr_envs.physics.randomness import SHADOWING, stream_key, uniform
 from vr_envs.problems.caching.arrays import Constants, State
 from vr_envs.problems.caching.config import CachingConfig
 
@@ -72,6 +72,19 @@ def feed_bps(constants: Constants, snr_db: Floats) -> Floats:
     return constants.feed_bandwidth_hz * bits_per_hertz(snr)
 
 
+def feed_rates_bps(constants: Constants, snrs_db: np.ndarray) -> np.ndarray:
+    """`feed_bps` for an array of SNRs."""
+    rates_bps = np.empty(snrs_db.shape)
+    _rate_feeds(constants, snrs_db.astype(float32).ravel(), rates_bps.ravel())
+    return rates_bps
+
+
+@kernel
+def _rate_feeds(constants: Constants, snrs_db: np.ndarray, rates_bps: np.ndarray) -> None:
+    for feed in range(len(snrs_db)):
+        rates_bps[feed] = feed_bps(constants, snrs_db[feed])
+
+
 @kernel
 def update_air_links(
     air: AirLinks, sbs_positions: np.ndarray, state: State, rows: np.ndarray
@@ -96,10 +109,12 @@ def update_air_links(
 
 
 @stage
-def draw_feeds(state: State, constants: Constants, env: int, key: uint64, out: np.ndarray) -> None:
+def draw_feeds(
+    state: State, constants: Constants, env: int, episode_key: uint64, slot: int, out: np.ndarray
+) -> None:
     """Every feed's rate in this slot, under fresh shadowing."""
     means_db, deviations_db = flat(state.feed_snrs_db[env]), flat(state.feed_shadowing_db[env])
-    count = len(means_db)
+    count, key = len(means_db), stream_key(episode_key, SHADOWING, slot)
     for start in range(0, count, WIDTH):
         shadowing_db = load(deviations_db, start, count) * normal_quantile(
             uniform(key, counting(start))

@@ -5,6 +5,7 @@ import numpy as np
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.intrinsics import signed
 from vr_envs.network.stages import fill
+from vr_envs.physics.requests import add_requester
 from vr_envs.problems.caching.arrays import (
     NOT_CACHED,
     PANORAMA,
@@ -51,17 +52,14 @@ def _shared_success(
 ) -> float:
     """A user's chance on a 360° feed, over how many of the others ask for the content too."""
     others, num_contents = scratch.knapsack.others, len(scratch.wanted)
-    others[0], size = 1.0, 1
+    others[0], counted = 1.0, 0
     for other in range(first, stop):
         if other != index:
             chance = requests[scratch.served.place[other] * num_contents + content]
-            others[size] = 0
-            for count in range(size, 0, -1):
-                others[count] += (others[count - 1] - others[count]) * chance
-            others[0] *= 1 - chance
-            size += 1
+            add_requester(others, counted, chance)
+            counted += 1
     success = 0.0
-    for count in range(size):
+    for count in range(counted + 1):
         success += others[count] * fed[count + 1]
     return success
 

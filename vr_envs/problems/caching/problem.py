@@ -13,7 +13,7 @@ from vr_envs.network.picture import Picture
 from vr_envs.physics.layouts import LAYOUTS
 from vr_envs.physics.motion import gauss_markov, orbit
 from vr_envs.physics.randomness import DRIFT, FLASH_CROWDS
-from vr_envs.problems.caching import actions, kernel, observation
+from vr_envs.problems.caching import actions, kernel, observation, world
 from vr_envs.problems.caching.arrays import Constants, Scratch, State
 from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.problems.caching.feed import AirLinks, update_air_links
@@ -26,9 +26,9 @@ from vr_envs.problems.frames.problem import FrameProblem
 class CachingProblem(FrameProblem):
     """Users and caches for the 360° video that UAVs feed to the SBSs."""
 
-    delay_parts = kernel.DELAY_PARTS
+    delay_parts = world.DELAY_PARTS
     mean_infos = ()
-    total_infos = kernel.TOTAL_INFOS
+    total_infos = world.TOTAL_INFOS
     lasting_features = (*FrameProblem.lasting_features, "requested", "cached_visible", "cached_360")
     config: CachingConfig
     state: State
@@ -39,7 +39,7 @@ class CachingProblem(FrameProblem):
         constants, air = Constants.of(config), AirLinks.of(config)
         offsets = find_offsets(observation.Offsets, self.features)
         self.state = state
-        self.world = kernel.World(
+        self.world = world.World(
             network,
             self.outcome,
             self.requests,

@@ -5,8 +5,19 @@ from numpy import float32, uint64
 
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import ONE, ZERO, bits_per_hertz
-from vr_envs.jit.intrinsics import flat, keep_rolled
-from vr_envs.jit.simd import WIDTH, convert, counting, gather, load, repeated, store, total, where
+from vr_envs.jit.intrinsics import flat, rolled
+from vr_envs.jit.simd import (
+    WIDTH,
+    Lanes,
+    convert,
+    counting,
+    gather,
+    load,
+    repeated,
+    store,
+    total,
+    where,
+)
 from vr_envs.physics.fading import DOWNLINK, UPLINK, Fading, fading_power, link_number, receive
 from vr_envs.problems.caching.arrays import Constants, Scratch
 from vr_envs.problems.frames.arrays import Served
@@ -16,46 +27,85 @@ from vr_envs.problems.frames.arrays import Served
 def claim(actions: np.ndarray, served: Served) -> None:
     for sbs in range(len(actions)):
         claims = uint64(0)
-        for place in range(served.position.shape[1]):
-            keep_rolled()
+        for place in rolled(served.position.shape[1]):
             claims |= uint64(actions[sbs, place]) << uint64(place)
         served.claims[sbs] = claims
 
 
 @stage
-def access_efficiencies(
+def downlink_efficiency(
+    gains: np.ndarray, fading: Fading, constants: Constants, users: Lanes, cells: Lanes
+) -> Lanes:
+    """(8), in bit/s/Hz: every other SBS interferes."""
+    signal, rest = repeated(ZERO), repeated(ONE)
+    for sbs in range(gains.shape[1]):
+        power = _received(gains, fading, constants.sbs_snr, users, sbs, DOWNLINK)
+        signal, rest = receive(signal, rest, power, cells == sbs)
+    return bits_per_hertz(signal / rest)
+
+
+@stage
+def uplink_efficiency(signal: Lanes, interference: np.ndarray, cells: Lanes) -> Lanes:
+    """(9), in bit/s/Hz, once `hear_users` has summed the interference at each SBS."""
+    return bits_per_hertz(signal / gather(interference, cells))
+
+
+@stage
+def hear_users(
+    gains: np.ndarray,
+    fading: Fading,
+    constants: Constants,
+    scratch: Scratch,
+    start: int,
+    count: int,
+) -> Lanes:
+    """The terms of (9): these served users' signals, and their part in the interference.
+
+    One SBS's users are orthogonal, and each other SBS adds the mean of its users' powers.
+    """
+    users, cells = _served(scratch.served, start, count)
+    loads = convert(gather(scratch.loads, cells), float32)
+    shares, signal = where(counting(start) < count, ONE / loads, ZERO), repeated(ZERO)
+    for sbs in range(gains.shape[1]):
+        power = _received(gains, fading, constants.user_snr, users, sbs, UPLINK)
+        signal = where(cells == sbs, power, signal)
+        scratch.interference[sbs] += total(where(cells == sbs, ZERO, power * shares))
+    return signal
+
+
+@stage
+def send_downlink(
     gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, count: int
 ) -> None:
-    """Each served user's log2(1 + SINR), both ways.
+    for start in range(0, count, WIDTH):
+        users, cells = _served(scratch.served, start, count)
+        efficiency = downlink_efficiency(gains, fading, constants, users, cells)
+        store(scratch.efficiencies[DOWNLINK], start, start + WIDTH, efficiency)
 
-    On the uplink one SBS's users are orthogonal, and each other SBS adds its users' mean power.
-    """
-    served, num_sbs = scratch.served, gains.shape[1]
-    down, up = scratch.efficiencies[DOWNLINK], scratch.efficiencies[UPLINK]
-    for sbs in range(num_sbs):
-        keep_rolled()
+
+@stage
+def send_uplink(
+    gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, count: int
+) -> None:
+    up = scratch.efficiencies[UPLINK]  # which holds the signals until the interference is known
+    for sbs in rolled(gains.shape[1]):
         scratch.interference[sbs] = 1
     for start in range(0, count, WIDTH):
-        users, cells = load(served.user, start, count), load(served.sbs, start, count)
-        shares = where(
-            counting(start) < count, ONE / convert(gather(scratch.loads, cells), float32), ZERO
-        )
-        signal, rest, uplink_signal = repeated(ZERO), repeated(ONE), repeated(ZERO)
-        for sbs in range(num_sbs):
-            own, gain = cells == sbs, gather(flat(gains), users * num_sbs + sbs)
-            power = (
-                gain
-                * constants.sbs_snr
-                * fading_power(fading, link_number(users, sbs, DOWNLINK, 0))
-            )
-            signal, rest = receive(signal, rest, power, own)
-            power = (
-                gain * constants.user_snr * fading_power(fading, link_number(users, sbs, UPLINK, 0))
-            )
-            uplink_signal = where(own, power, uplink_signal)
-            scratch.interference[sbs] += total(where(own, ZERO, power * shares))
-        store(down, start, start + WIDTH, bits_per_hertz(signal / rest))
-        store(up, start, start + WIDTH, uplink_signal)
+        store(up, start, start + WIDTH, hear_users(gains, fading, constants, scratch, start, count))
     for start in range(0, count, WIDTH):
-        interference = gather(scratch.interference, load(served.sbs, start, count))
-        store(up, start, start + WIDTH, bits_per_hertz(load(up, start, count) / interference))
+        signal, cells = load(up, start, count), load(scratch.served.sbs, start, count)
+        store(up, start, start + WIDTH, uplink_efficiency(signal, scratch.interference, cells))
+
+
+@stage
+def _served(served: Served, start: int, count: int) -> tuple[Lanes, Lanes]:
+    return load(served.user, start, count), load(served.sbs, start, count)
+
+
+@stage
+def _received(
+    gains: np.ndarray, fading: Fading, snr: float32, users: Lanes, sbs: int, direction: int
+) -> Lanes:
+    """The power, over the noise, on the links between these users and one SBS."""
+    mean = gather(flat(gains), users * gains.shape[1] + sbs) * snr
+    return mean * fading_power(fading, link_number(users, sbs, direction, 0))

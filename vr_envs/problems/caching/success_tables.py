@@ -14,6 +14,7 @@ from vr_envs.jit.fastmath import bits_per_hertz, exp2
 from vr_envs.jit.intrinsics import count_bits, unsigned
 from vr_envs.network.arrays import Network
 from vr_envs.network.stages import fill
+from vr_envs.physics.fading import rayleigh_tail
 from vr_envs.problems.caching.arrays import Constants, State
 from vr_envs.problems.caching.delays import feed_and_extraction_s
 from vr_envs.problems.caching.feed import feed_bps
@@ -54,15 +55,10 @@ def tabulate_success(
 def _distribute_access_delay(
     constants: Constants, gains: np.ndarray, sbs: int, rule: Quadrature
 ) -> None:
-    """Under Rayleigh fading, P(SINR > x) = exp(-x / SNR) / Π (1 + x × rival's gain / own gain)."""
     step_s = constants.deadline_s / float32(_GRID_POINTS - 1)
     for point in range(1, _GRID_POINTS):
         needed = exp2(constants.downlink_s / (step_s * float32(point))) - float32(1)
-        chance = np.exp(-needed / (gains[sbs] * constants.sbs_snr))
-        for other in range(len(gains)):
-            if other != sbs and chance > 0:
-                chance /= float32(1) + needed * gains[other] / gains[sbs]
-        rule.downlink_cdf[point] = chance
+        rule.downlink_cdf[point] = rayleigh_tail(needed, gains, sbs, constants.sbs_snr)
     fill(rule.access_cdf, 0)
     for power in rule.fading_powers:
         uplink_s = constants.uplink_s / bits_per_hertz(power * gains[sbs] * constants.user_snr)

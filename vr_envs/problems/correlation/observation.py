@@ -7,7 +7,6 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
-from vr_envs.jit.fastmath import exp2, log
 from vr_envs.jit.intrinsics import count_bits, unsigned
 from vr_envs.jit.simd import WIDTH, load, store, where
 from vr_envs.network.arrays import Network
@@ -17,6 +16,7 @@ from vr_envs.network.stages import fill
 from vr_envs.physics.fading import DOWNLINK, Fading, fading_power, link_number, slot_fading
 from vr_envs.problems.correlation.arrays import Constants, State
 from vr_envs.problems.correlation.config import CorrelationConfig
+from vr_envs.problems.correlation.tracking import Tracking, tracking_correlation
 from vr_envs.problems.frames.arrays import Requests
 
 REPORT_POWER_PER_UNIT = 2.0
@@ -55,25 +55,16 @@ class Offsets(NamedTuple):
     reports: int
 
 
-class Tracking(NamedTuple):
-    """The constants of (1), and those that scale features."""
+class Scales(NamedTuple):
+    """The constants behind some features."""
 
-    distance_m: float
-    exponent: float
-    scale: float
     backhaul_load: float
     walking_speed_mps: float
 
     @classmethod
-    def of(cls, config: CorrelationConfig) -> "Tracking":
+    def of(cls, config: CorrelationConfig) -> "Scales":
         lone_s = config.visible_bps / config.frame_rate_hz * config.num_users / config.backhaul_bps
-        return cls(
-            config.correlation_distance_m,
-            config.correlation_exponent,
-            config.correlation_scale,
-            lone_s / config.deadline_s,
-            config.walking_speed_mps,
-        )
+        return cls(lone_s / config.deadline_s, config.walking_speed_mps)
 
 
 @kernel
@@ -84,6 +75,7 @@ def prepare_cells(
     state: State,
     constants: Constants,
     tracking: Tracking,
+    scales: Scales,
     offsets: Offsets,
     rows: np.ndarray,
 ) -> None:
@@ -92,24 +84,16 @@ def prepare_cells(
         env = unsigned(row)
         fill(state.report_links[env], NO_LINK)
         for sbs in range(network.candidates.shape[1]):
-            network.observations[env, sbs, offsets.backhaul_load] = bounded(tracking.backhaul_load)
+            network.observations[env, sbs, offsets.backhaul_load] = bounded(scales.backhaul_load)
             _compare_candidates(deployment, requests, network, state, tracking, offsets, env, sbs)
             for place in range(network.candidates.shape[2]):
                 if network.candidates[env, sbs, place] >= 0:
-                    _describe_motion(requests, network, state, tracking, offsets, env, sbs, place)
+                    _describe_motion(requests, network, state, scales, offsets, env, sbs, place)
                     _list_report_links(network, state, env, sbs, place)
         slot = network.slots[env]
         last_fading = slot_fading(network.keys[env], slot - 1, constants.coherence_slots)
         observe_reports(network, state, offsets, env, last_fading)
         observe_handovers(network, state, constants, offsets, env, slot)
-
-
-@stage
-def tracking_correlation(tracking: Tracking, squared_distance_m2: float) -> float32:
-    """(1): exp(-d^α / κ), with d in units of `tracking.distance_m`."""
-    squared = float32(min(max(squared_distance_m2 / tracking.distance_m**2, 1e-30), 1e30))
-    powered = exp2(log(squared) * float32(tracking.exponent / 2 / np.log(2)))
-    return min(exp2(powered * float32(-1 / np.log(2) / tracking.scale)), float32(1))
 
 
 @stage
@@ -181,7 +165,7 @@ def _describe_motion(
     requests: Requests,
     network: Network,
     state: State,
-    tracking: Tracking,
+    scales: Scales,
     offsets: Offsets,
     env: int,
     sbs: int,
@@ -193,10 +177,10 @@ def _describe_motion(
         mean, deviation = state.mean_velocities[env, user], state.velocity_deviations[env, user]
         seen[offsets.user + place] = (user + 1) / num_users
         seen[offsets.velocity_x + place] = bounded(
-            (mean[0] + deviation[0]) / tracking.walking_speed_mps
+            (mean[0] + deviation[0]) / scales.walking_speed_mps
         )
         seen[offsets.velocity_y + place] = bounded(
-            (mean[1] + deviation[1]) / tracking.walking_speed_mps
+            (mean[1] + deviation[1]) / scales.walking_speed_mps
         )
     if offsets.content >= 0:
         for content in range(num_contents):

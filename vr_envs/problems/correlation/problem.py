@@ -13,10 +13,11 @@ from vr_envs.network.picture import Picture
 from vr_envs.physics.motion import gauss_markov, turned_back, walk
 from vr_envs.physics.randomness import SWITCHING, WALKING
 from vr_envs.physics.viewports import head_bank
-from vr_envs.problems.correlation import actions, kernel, observation
+from vr_envs.problems.correlation import actions, kernel, observation, world
 from vr_envs.problems.correlation.arrays import Constants, Scratch, State
 from vr_envs.problems.correlation.config import CorrelationConfig
 from vr_envs.problems.correlation.picture import block_grid
+from vr_envs.problems.correlation.tracking import Tracking
 from vr_envs.problems.frames.picture import mark_users
 from vr_envs.problems.frames.problem import FrameProblem
 from vr_envs.traces import load_traces, synthetic_traces
@@ -25,9 +26,9 @@ from vr_envs.traces import load_traces, synthetic_traces
 class CorrelationProblem(FrameProblem):
     """Resource blocks for users whose viewports and tracking data are correlated."""
 
-    delay_parts = kernel.DELAY_PARTS
-    mean_infos = kernel.MEAN_INFOS
-    total_infos = kernel.TOTAL_INFOS
+    delay_parts = world.DELAY_PARTS
+    mean_infos = world.MEAN_INFOS
+    total_infos = world.TOTAL_INFOS
     config: CorrelationConfig
     state: State
 
@@ -37,7 +38,7 @@ class CorrelationProblem(FrameProblem):
         if isinstance(traces, str):
             traces = load_traces(traces)
         self.state = State.allocate(config, num_envs)
-        self.world = kernel.World(
+        self.world = world.World(
             self.network,
             self.outcome,
             self.requests,
@@ -56,7 +57,8 @@ class CorrelationProblem(FrameProblem):
             self.network,
             self.state,
             self.world.constants,
-            observation.Tracking.of(config),
+            Tracking.of(config),
+            observation.Scales.of(config),
             self.world.offsets,
         )
 

@@ -23,7 +23,9 @@ from vr_envs.problems.frames.readings import by_user
 
 MEASURES = (
     Measure("jain_fairness", "Jain's fairness index", "on_time", jain_fairness),
-    Measure("satisfied_share", "Share of users satisfied", "on_time", satisfied_share),
+    Measure(
+        "satisfied_share", "Share of users with 99% of frames on time", "on_time", satisfied_share
+    ),
 )
 
 
@@ -61,7 +63,10 @@ class FrameProblem(Problem):
     def scoring(self) -> Scoring:
         delays = Delays(self.delay_parts, self.config.deadline_s)
         wording = "Users served on time per slot"
-        return Scoring("on_time", wording, "users", measures=MEASURES, delays=delays)
+        user_wording = "Share of a user's frames on time"
+        return Scoring(
+            "on_time", wording, "users", measures=MEASURES, delays=delays, user_wording=user_wording
+        )
 
     def other_infos(self) -> tuple[str, ...]:
         delays = (f"{part}_delay_s" for part in self.delay_parts)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy import float32, uint64
 
 from vr_envs.jit.decorators import stage
-from vr_envs.jit.intrinsics import keep_rolled, lowest_bit, prefetch, signed, unsigned
+from vr_envs.jit.intrinsics import keep_rolled, lowest_bit, rolled, signed, unsigned
 from vr_envs.jit.simd import WIDTH, as_bits, load, repeated, store
 from vr_envs.network.arrays import Network
 from vr_envs.network.stages import fill, hand_out, total_infos
@@ -25,20 +25,7 @@ DELAY_CAP_DEADLINES = 10
 
 
 @stage
-def fetch_early(network: Network, outcome: FrameOutcome, actions: np.ndarray, env: int) -> None:
-    """A large batch outgrows the processor's cache: ask for the next network's small arrays."""
-    prefetch(actions[env])
-    prefetch(network.candidates[env])
-    prefetch(network.claim_ranks[env])
-    prefetch(network.mean_gains[env])
-    prefetch(outcome.delay_parts_s[env])
-    prefetch(outcome.sbs_infos[env])
-    prefetch(outcome.delays_s[env])
-    prefetch(outcome.contents[env])
-
-
-@stage
-def associate(network: Network, requests: Requests, env: int, served: Served) -> int:
+def associate(network: Network, env: int, served: Served) -> int:
     """Give each claimed user to the strongest SBS that claims it. Returns how many are served."""
     num_claims = unsigned(0)
     for sbs in range(len(served.claims)):
@@ -57,20 +44,17 @@ def associate(network: Network, requests: Requests, env: int, served: Served) ->
     fill(served.position, -1)
     fill(served.first, 0)
     count = unsigned(0)
-    for claim in range(num_claims):
-        keep_rolled()
+    for claim in rolled(num_claims):
         sbs, place, user = served.sbs[claim], served.place[claim], served.user[claim]
         won = served.best_rank[user] == network.claim_ranks[env, sbs, place]
         served.sbs[count], served.place[count], served.user[count] = sbs, place, user
         served.position[sbs, place] = np.int32(count) if won else np.int32(-1)
         served.first[sbs + unsigned(1)] += won
         count += unsigned(won)
-    for sbs in range(len(served.claims)):
-        keep_rolled()
+    for sbs in rolled(len(served.claims)):
         served.first[sbs + 1] += served.first[sbs]
-    for index in range(count):
+    for index in rolled(count):
         served.best_rank[served.user[index]] = 0  # ready for the next slot
-        prefetch(requests.cdf[env, served.user[index]])
     return signed(count)
 
 
@@ -88,8 +72,7 @@ def draw_requests(
         users = load(served.user, start, count)
         contents = requested_contents(requests.cdf[env], users, uniform(key, users))
         store(served.content, start, start + WIDTH, contents)
-    for index in range(count):
-        keep_rolled()
+    for index in rolled(count):
         outcome.contents[env, served.sbs[index], served.place[index]] = served.content[index]
 
 

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import signal, special
 
 from vr_agents.planning.bound_links import TIME_STEPS, Link, company, early_masses, time_grid
-from vr_agents.planning.caching.model import best_cache_gains, feed_rates_bps
+from vr_agents.planning.caching.model import best_cache_gains
 from vr_envs.problems.caching.arrays import Constants, Scratch
 from vr_envs.problems.caching.delays import feed_and_extraction_s
+from vr_envs.problems.caching.feed import feed_rates_bps
 from vr_envs.simulator import Simulator
 
 _SHADOWINGS = 512
@@ -69,7 +70,7 @@ class CacheCeilings:
         shadowings = special.ndtri(np.arange(_SHADOWINGS) / _SHADOWINGS).clip(min=-10)
         means_db, deviations_db = state.feed_snrs_db[0, sbs], state.feed_shadowing_db[0, sbs]
         snrs_db = means_db[:, None] - deviations_db[:, None] * shadowings
-        feed_bps: Any = feed_rates_bps(config, snrs_db)
+        feed_bps: Any = feed_rates_bps(self._constants, snrs_db)
         delays_s = [
             np.minimum(
                 np.add(*feed_and_extraction_s(self._constants, False, requesters, feed_bps)),

@@ -21,6 +21,7 @@ from vr_envs.problems.caching.arrays import (
 )
 from vr_envs.problems.caching.cache import item_bits
 from vr_envs.problems.caching.config import CachingConfig
+from vr_envs.problems.caching.feed import feed_rates_bps
 from vr_envs.problems.caching.placement import solve_knapsack
 from vr_envs.task import Task
 
@@ -62,7 +63,8 @@ class CacheModel:
     def weigh_changes(self, settings: ChangeSettings, feed_snrs_db: np.ndarray) -> None:
         """Discount what has yet to reach a lasting cache, over feeds (SBSs, UAVs) like these."""
         config = self._config
-        fill_bps = feed_rates_bps(config, feed_snrs_db) * config.cache_fill_s * config.frame_rate_hz
+        rates_bps = feed_rates_bps(Constants.of(config), feed_snrs_db)
+        fill_bps = rates_bps * config.cache_fill_s * config.frame_rate_hz
         self.tables.discounts_per_bit[:] = settings.discount_per_s / np.maximum(fill_bps, 1)
         self.tables.newcomer_weights[:] = 1 - settings.hysteresis
 
@@ -86,10 +88,6 @@ class CacheModel:
                 self._value.call(sbs, uint64(subset))
                 actions[sbs, places:] = self._wanted
         return actions
-
-
-def feed_rates_bps(config: CachingConfig, snrs_db: np.ndarray) -> np.ndarray:
-    return config.feed_bandwidth_hz * np.logaddexp2(0, snrs_db * np.log2(10) / 10)
 
 
 @kernel

@@ -6,6 +6,7 @@ from scipy import special
 from vr_agents.planning.bound_links import Link, company, early_masses, time_grid
 from vr_agents.planning.correlation.model import Needs
 from vr_envs.problems.correlation.arrays import Constants
+from vr_envs.problems.correlation.tracking import sent_share
 from vr_envs.simulator import Simulator
 
 _FRAME_SIZES = 128
@@ -69,7 +70,7 @@ class BlockCeilings:
         left = times[::-1] / self._frame_sizes()[:, None] - shared  # after each uplink delay
         downlink = Link(gains[sbs] * config.sbs_snr, interferers)
         in_time = downlink.delay_cdfs(needs.downlink, left, config.num_downlink_blocks).mean(axis=2)
-        stretched, tables = times / (1 - self._correlations[place, :, None] / 2), []
+        stretched, tables = times / sent_share(self._correlations[place, :, None]), []
         for talkers in (self._quietest_gain, np.zeros(0)):
             uplink = Link(gains[sbs] * config.user_snr, talkers * config.user_snr)
             cdfs = uplink.delay_cdfs(needs.uplink, stretched, config.num_uplink_blocks)

@@ -7,6 +7,7 @@ from vr_agents.planning.correlation.annealing import Annealer, follow_users
 from vr_agents.planning.correlation.model import NO_REPORT, BlockModel, draw_fading, even_uniforms
 from vr_agents.planning.settings import PlannerSettings
 from vr_agents.planning.trials import Trials
+from vr_envs.problems.correlation.tracking import sent_share
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
 
@@ -106,7 +107,7 @@ def describe(model: BlockModel, network: Simulator, random: np.random.Generator)
     cells.users[:] = users
     cells.downlink_snrs[:], cells.uplink_snrs[:] = gains * config.sbs_snr, gains * config.user_snr
     if config.data_correlation:
-        cells.tracking_shares[:] = 1 - network.problem.state.tracking_correlations[0] / 2
+        cells.tracking_shares[:] = sent_share(network.problem.state.tracking_correlations[0])
     draw_fading(model.draws, config, random)
     cumulative = network.problem.requests.probabilities[0, users, None, :-1].cumsum(axis=-1)
     chances = even_uniforms(random, model.draws.contents.shape)
