@@ -29,6 +29,7 @@ class LearnerSettings(AgentSettings):
     def unused(self, config: Any) -> Iterator[Unused]:
         steps = "learning_rate first_step transfer_rate hidden_learning_rate"
         yield not self.learning, "without learning", steps
+        yield config.num_periods == 1, "with num_periods=1", "at_new_period"
 
 
 class AnnealingSettings(LearnerSettings):

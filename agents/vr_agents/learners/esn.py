@@ -58,9 +58,9 @@ class EsnTransfer(Esn):
         transfer_rate: float = setting(0.03, "Learning rate λ′ of the change W′", ge=0, le=1)
 
         def unused(self, config: Any) -> Iterator[Unused]:
-            yield from super().unused(config)
             transfers = self.at_new_period == "transfer"
             yield not transfers, "unless at_new_period is transfer", "transfer_rate"
+            yield from super().unused(config)
 
     def _restart(self) -> None:
         super()._restart()

@@ -79,7 +79,7 @@ class Liquid(NamedTuple):
 
     def respond(self, inputs_na: np.ndarray, samples: np.ndarray) -> None:
         """Hold the inputs steady, and fill `samples` (samples, neurons) with the traces."""
-        _simulate(self, self.input_weights.dot(inputs_na), samples)
+        _simulate(self, (self.input_weights * inputs_na).sum(axis=1), samples)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vr_agents.learners.products import dot
 from vr_agents.learners.readout import MAX_NEURONS
 from vr_agents.learners.spiking import LiquidSettings, SpikingLearner
 from vr_envs.jit.decorators import kernel
@@ -37,7 +38,9 @@ class Lsm(SpikingLearner):
         super()._sense()
 
     def _update_features(self, response: np.ndarray) -> None:
-        self.readout.features[:, :-1] = np.tanh(self.hidden_weights @ response)
+        hidden = np.empty_like(self.hidden_gradients)
+        activate(self.hidden_weights, response, hidden)
+        self.readout.features[:, :-1] = np.tanh(hidden)
         self.readout.features[:, -1] = self.settings.bias
 
     def _train(self, rewards: np.ndarray) -> None:
@@ -53,6 +56,13 @@ class Lsm(SpikingLearner):
 
 
 @kernel
+def activate(weights: np.ndarray, inputs: np.ndarray, activations: np.ndarray) -> None:
+    for sbs in range(len(weights)):
+        for unit in range(weights.shape[1]):
+            activations[sbs, unit] = dot(weights[sbs, unit], inputs)
+
+
+@kernel
 def backpropagate(
     weights: np.ndarray,
     features: np.ndarray,
@@ -63,7 +73,7 @@ def backpropagate(
     """Add the gradient of half the squared error with respect to each hidden unit's activation."""
     for sbs, action in enumerate(choices):
         row, hidden = weights[sbs, action], features[sbs]
-        error = np.dot(row, hidden) - rewards[sbs]
+        error = dot(row, hidden) - rewards[sbs]
         for unit in range(gradients.shape[1]):
             gradients[sbs, unit] += error * row[unit] * (1 - hidden[unit] ** 2)
 

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from vr_agents.learners.products import dot
 from vr_envs.jit.decorators import kernel
 
 
@@ -23,15 +24,18 @@ class Reservoir(NamedTuple):
 
     def advance(self, inputs: np.ndarray, cycle_weight: float, input_scale: float) -> None:
         """μ ← tanh(W μ + W_in x) for float32 inputs x: paper A (14), paper B (17)."""
-        _activate(self.state, self.input_weights.dot(inputs), cycle_weight, input_scale)
+        _activate(self.state, self.input_weights, inputs, cycle_weight, input_scale)
         np.tanh(self.state, self.state)
 
 
 @kernel
-def _activate(state: np.ndarray, drive: np.ndarray, cycle_weight: float, scale: float) -> None:
+def _activate(
+    state: np.ndarray, weights: np.ndarray, inputs: np.ndarray, cycle_weight: float, scale: float
+) -> None:
     before = state[-1] if len(state) else 0.0
     for neuron in range(len(state)):
-        before, state[neuron] = state[neuron], cycle_weight * before + scale * drive[neuron]
+        activation = cycle_weight * before + scale * dot(weights[neuron], inputs)
+        before, state[neuron] = state[neuron], activation
 
 
 @kernel

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from vr_agents.learners.products import dot
 from vr_envs.jit.decorators import kernel, stage
 
 
@@ -56,9 +57,12 @@ def train_table(
         values[sbs, action] += step * (rewards[sbs] - values[sbs, action])
 
 
+@kernel
 def predict(weights: np.ndarray, features: np.ndarray, values: np.ndarray) -> None:
     """y = W · features for every action: paper A (15), paper B (18)."""
-    np.matmul(weights, features[..., None], out=values[..., None])
+    for sbs in range(len(values)):
+        for action in range(values.shape[1]):
+            values[sbs, action] = dot(weights[sbs, action], features[sbs])
 
 
 @kernel
@@ -67,7 +71,7 @@ def predict_chosen(
 ) -> None:
     """`predict` for one action of each SBS."""
     for sbs, action in enumerate(choices):
-        predictions[sbs] = np.dot(weights[sbs, action], features[sbs])
+        predictions[sbs] = dot(weights[sbs, action], features[sbs])
 
 
 @kernel
@@ -85,6 +89,6 @@ def train_readout(
         row, own = weights[sbs, action], features[sbs]
         visits[sbs, action] += 1
         step = step_size(visits[sbs, action], learning_rate, first_step)
-        gain = np.float32(step * (targets[sbs] - np.dot(row, own)) / (np.dot(own, own) + 1e-12))
+        gain = np.float32(step * (targets[sbs] - dot(row, own)) / (dot(own, own) + 1e-12))
         for index in range(len(row)):
             row[index] += gain * own[index]
