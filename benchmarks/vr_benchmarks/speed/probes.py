@@ -1,5 +1,6 @@
 """What is timed: one environment at one size, through each interface that users call."""
 
+import math
 import tracemalloc
 from functools import cached_property
 from itertools import cycle
@@ -7,29 +8,33 @@ from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import vr_envs
 from vr_agents import make_agent
+from vr_agents.loops.playing import play
 from vr_benchmarks.runner.plan import plan
-from vr_benchmarks.runner.protocols import run_online
+from vr_benchmarks.runner.protocols import run_online, train
 from vr_benchmarks.speed.timing import best_s, gym_stepper, new_process_s
 from vr_benchmarks.sweep import Sweep
-from vr_envs.problems.frames.arrays import SERVED
+from vr_envs.simulator import Simulator
 
-_BATCH_SLOTS = 60  # one refresh of whatever moves
+_BATCH_SLOTS = 60
+_SETTLING_SLOTS = 30  # greedy's first actions meet empty caches and buffers
+TRAINING_SLOTS = 50_000
 
 
 class Size(NamedTuple):
     scale: float  # of the default users and SBSs
     num_envs: int
-    planned_envs: int  # a batch repeats this many deployments, since planning them all is slow
+    greedy_envs: int  # a batch repeats this many deployments, since greedy plays each by itself
     slots: int  # timed at a stretch
 
 
 SIZES = {
-    "small": Size(0.4, 1024, 128, 2000),
     "default": Size(1, 1024, 128, 2000),
-    "10x": Size(10, 64, 2, 240),
+    "small": Size(0.4, 1024, 128, 2000),
+    "10x": Size(10, 64, 8, 240),
 }
 
 
@@ -42,8 +47,8 @@ class Probe:
         self.settings: dict[str, Any] = {
             name: round(getattr(default, name) * size.scale) for name in ("num_sbs", "num_users")
         }
-        self.episode_slots = default.slots_per_period
-        self._seeds = [env % size.planned_envs for env in range(size.num_envs)]
+        self.config = vr_envs.make_config(env_id, **self.settings)
+        self._seeds = [env % size.greedy_envs for env in range(size.num_envs)]
 
     def gym_step(self) -> float:
         step = gym_stepper(gymnasium.make(self.env_id, **self.settings))
@@ -52,8 +57,8 @@ class Probe:
     def reset(self) -> float:
         return best_s(gymnasium.make(self.env_id, **self.settings).reset, 20, 2)
 
-    def parallel_step(self) -> float:
-        env = vr_envs.parallel_env(self.env_id, **self.settings)
+    def parallel_step(self, info_names: tuple[str, ...] | None = None) -> float:
+        env = vr_envs.parallel_env(self.env_id, info_names=info_names, **self.settings)
         names = env.possible_agents
         actions = cycle(
             [{each: env.action_space(each).sample() for each in names} for _ in range(64)]
@@ -66,34 +71,34 @@ class Probe:
 
         return best_s(step, self.size.slots, 2)
 
-    def batch_step(self, planned: bool, num_threads: int = 1) -> float:
-        """For each network, with its share of a reset an episode."""
-        envs = self._batch(num_threads)
+    def batch_step(self, greedy: bool, num_threads: int = 1) -> float:
+        """For each network, with its share of whatever moves and of a reset an episode."""
+        envs, config = self._batch(num_threads), self.config
         sampled = [envs.action_space.sample() for _ in range(8)]
-        actions = cycle([self._planned_actions] if planned else sampled)
-        seeds: Any = self._seeds if planned else 0
+        actions = cycle([self._greedy_actions] if greedy else sampled)
+        seeds: Any = self._seeds if greedy else 0
         reset_s = best_s(lambda: envs.reset(seed=seeds), 1, 1)
-        step_s = best_s(lambda: envs.step(next(actions)), _BATCH_SLOTS, 2)
-        return (step_s + reset_s / self.episode_slots) / envs.num_envs
-
-    def planned_links(self) -> float:
-        """Pairs of a served user and an SBS, in a network under the planner's actions."""
-        envs = self._batch()
-        envs.reset(seed=self._seeds)
-        envs.step(self._planned_actions)
-        return envs.simulator.outcome.infos[:, SERVED].mean() * self.settings["num_sbs"]
+        refresh = config.refresh_slots if config.moving else 1
+        slots = refresh * math.ceil(_BATCH_SLOTS / refresh)
+        step_s = best_s(lambda: envs.step(next(actions)), slots, 2)
+        return (step_s + reset_s / (config.num_periods * config.slots_per_period)) / envs.num_envs
 
     def agent_slot(self, agent: str) -> float:
         """A whole online run over its slots, with the building of the agent and the network."""
         slots = 5 * self.size.slots // 2
-        sweep = {"env": self.env_id, "agents": [agent], "settings": self.settings, "steps": slots}
-        series = plan(Sweep.checked(sweep))[0].series
+        series = self._series(agent, "online", slots)
         return best_s(lambda: run_online(series, 0), 1, 1) / slots
 
-    def first_step(self) -> float:
+    def training(self, agent: str) -> float:
+        """A whole holdout training, on one thread as in a sweep."""
+        series = self._series(agent, "holdout", TRAINING_SLOTS)
+        with threadpool_limits(1):
+            return best_s(lambda: train(series, 0), 1, 1)
+
+    def first_step(self, compiles: bool = False) -> float:
         make = f"env = gymnasium.make('vr_envs:{self.env_id}', **{self.settings})"
         code = f"import gymnasium; {make}; env.reset(); env.step(env.action_space.sample())"
-        return new_process_s(code, 1)
+        return new_process_s(code, 1, compiles)
 
     def bytes_per_env(self) -> float:
         """All that a batch holds after a step, its spaces and outputs too."""
@@ -108,13 +113,16 @@ class Probe:
         size = self.size.num_envs
         return gymnasium.make_vec(self.env_id, size, num_threads=num_threads, **self.settings)
 
+    def _series(self, agent: str, protocol: str, slots: int) -> Any:
+        sweep = {"env": self.env_id, "agents": [agent], "settings": self.settings, "steps": slots}
+        return plan(Sweep.checked(sweep | {"protocol": protocol}))[0].series
+
     @cached_property
-    def _planned_actions(self) -> np.ndarray:
-        batch = vr_envs.batch_env(self.env_id, self.size.planned_envs, **self.settings)
-        observations, _ = batch.reset(seed=0)
-        plans = []
-        for env in range(batch.num_envs):
-            planner = make_agent("planner", batch.task, env, effort=0.02)
-            planner.inspect(batch.simulator.fork(1, env, row=env))
-            plans.append(planner.act(observations[env], False).ravel())
-        return np.array(plans)[self._seeds]
+    def _greedy_actions(self) -> np.ndarray:
+        simulator: Any = Simulator(self.config)
+        actions = []
+        for seed in range(self.size.greedy_envs):
+            greedy = make_agent("greedy", simulator.task, seed)
+            play(greedy, simulator, simulator.reset([seed]), _SETTLING_SLOTS, seed=seed)
+            actions.append(simulator.last_actions.flatten())
+        return np.array(actions)[self._seeds]

@@ -1,9 +1,11 @@
 """The clock, and the yardsticks."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
 from itertools import cycle
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
@@ -58,8 +60,25 @@ def numpy_draws_s(num_envs: int, repeats: int) -> float:
     )
 
 
-def new_process_s(code: str, repeats: int) -> float:
-    """The time that `code` takes in a new interpreter, without the interpreter's own start."""
+def new_process_s(code: str, repeats: int, compiles: bool = False) -> float:
+    """The time of `code` in a new interpreter and an empty folder, without Python's own start.
+
+    With `compiles`, it finds no compiled kernels.
+    """
     timed = f"from time import perf_counter as now; t = now(); {code}; print(now() - t)"
-    runs = (subprocess.check_output([sys.executable, "-c", timed]) for _ in range(repeats))
-    return min(map(float, runs))
+    best = np.inf
+    for _ in range(repeats):
+        with TemporaryDirectory() as folder:
+            variables = os.environ | ({"NUMBA_CACHE_DIR": folder} if compiles else {})
+            command = [sys.executable, "-c", timed]
+            done = subprocess.run(command, cwd=folder, env=variables, capture_output=True)
+        if done.returncode:
+            raise ChildProcessError(done.stderr.decode(errors="replace").strip().split("\n")[-1])
+        best = min(best, float(done.stdout.split()[-1]))
+    return best
+
+
+def command_s(line: str, repeats: int) -> float:
+    """The time of `vr-bench` with these arguments."""
+    run = f"app({line.split()}, standalone_mode=False)"
+    return new_process_s(f"from vr_benchmarks.cli.app import app; {run}", repeats)

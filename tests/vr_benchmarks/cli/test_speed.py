@@ -1,23 +1,50 @@
 import math
+import re
 
 import pytest
 
+from tests import toy_problem
 from vr_benchmarks.cli.commands.speed import speed
-from vr_benchmarks.speed import probes
+from vr_benchmarks.speed import probes, timing
 from vr_envs import InputError
 
 
-def test_every_ratio_is_measured_and_printed_beside_its_target(monkeypatch, capsys):
+@pytest.fixture
+def printed(monkeypatch, capsys):
+    """An environment's figures by name, on a small budget and with no new processes."""
     monkeypatch.setitem(probes.SIZES, "default", probes.Size(1, 4, 2, 20))
-    speed(env=["VRCorrelation-v0"], size=["default"], repeats=1, markdown=True)
-    table = capsys.readouterr().out.partition("Size default")[2].splitlines()
-    rows = [line.strip("| ").split(" | ") for line in table if line.startswith("|")][2:]
-    assert len(rows) == 13
-    for _, target, cell in rows:
-        value = float(cell.rstrip(" \\*"))
-        assert 0 < value < math.inf
-        if target and value != float(target[2:]):
-            assert cell.endswith("*") == (value > float(target[2:]))
+    monkeypatch.setattr(probes, "TRAINING_SLOTS", 8)
+    for module in (probes, timing):
+        monkeypatch.setattr(module, "new_process_s", lambda *_: 1.0)
+
+    def printed(env_id):
+        speed(env=[env_id], size=["default"], repeats=1, markdown=True)
+        rows = re.findall(r"^\| (.+) \| ([\d.,]*) \|$", capsys.readouterr().out, re.MULTILINE)
+        return {name: float(value.replace(",", "") or "nan") for name, value in rows}
+
+    return printed
+
+
+def test_every_figure_is_measured(printed):
+    figures = printed("VRCorrelation-v0")
+    assert len(figures) >= 23
+    assert all(0 < value < math.inf for value in figures.values())
+    assert (figures["SBSs"], figures["users"]) == (5, 25)
+
+
+def test_a_new_problem_is_timed_without_the_agents_that_refuse_it(printed):
+    with toy_problem.registered() as env_id:
+        figures = printed(env_id)
+    assert figures["batched step, random actions / NumPy's draws"] > 0
+    assert figures["ucb slot / CartPole step"] > 0
+    assert math.isnan(figures["batched step, greedy's actions / NumPy's draws"])
+
+
+def test_a_first_step_after_installing_finds_no_kernels():
+    empty = "import os; assert not os.listdir(os.environ['NUMBA_CACHE_DIR']); print('some output')"
+    assert timing.new_process_s(empty, 1, compiles=True) > 0
+    with pytest.raises(ChildProcessError, match="No such command"):
+        timing.command_s("walk", 1)
 
 
 @pytest.mark.parametrize(

@@ -112,6 +112,6 @@ def _summary(documented: Any) -> str:
 
 
 def _print(title: str, header: tuple[str, ...], rows: Any, note: str) -> None:
-    from vr_benchmarks.reporting.markup import Table
+    from vr_benchmarks.reporting.markup import TextTable
 
-    Table(title, note, [*header], rows, label_columns=len(header)).print()
+    TextTable(title, note, [*header], rows, label_columns=len(header)).print()

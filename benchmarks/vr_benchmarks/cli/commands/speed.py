@@ -1,6 +1,5 @@
 """`vr-bench speed`."""
 
-from itertools import chain
 from typing import Annotated
 
 from typer import Option
@@ -12,13 +11,13 @@ def speed(
     env: Annotated[
         list[str] | None, Option(help="Only this environment. Repeat it for more.")
     ] = None,
-    size: Annotated[list[str] | None, Option(help="Only this size: small, default or 10x.")] = None,
+    size: Annotated[list[str] | None, Option(help="Only this size: default, small or 10x.")] = None,
     repeats: Annotated[int, Option(help="Timings of each figure; the fastest counts.")] = 5,
     markdown: Annotated[bool, Option("--markdown", help="Print Markdown.")] = False,
 ) -> None:
     """Time every environment against CartPole and NumPy, in one run."""
     from vr_benchmarks.speed.probes import SIZES
-    from vr_benchmarks.speed.table import size_table, yardstick_table
+    from vr_benchmarks.speed.table import tables
     from vr_envs.registry import ENVIRONMENTS, config_class
 
     env_ids, sizes = env or [*ENVIRONMENTS], size or [*SIZES]
@@ -29,9 +28,8 @@ def speed(
             raise unknown_name("size", name, SIZES)
     if not 1 <= repeats <= 100:
         raise InputError(f"--repeats {repeats}: it should be from 1 to 100")
-    by_size = (size_table(env_ids, name, repeats) for name in sizes)
-    for table in chain([yardstick_table(repeats)], by_size):
+    for table in tables(env_ids, sizes, repeats):
         if markdown:
-            print(table.section())
+            print(table.section(), flush=True)
         else:
             table.print()
