@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import vr_envs
-from vr_agents import agent_names, find_agent
+from vr_agents import agent_names
+from vr_agents.registry import agent_classes
 
 ROOT = Path(__file__).resolve().parents[3]
 
@@ -25,7 +26,13 @@ def test_every_agent_is_listed_with_the_first_line_of_its_docstring(command):
     pytest.importorskip("stable_baselines3")
     listed = " ".join(command("list agents")[1].split())
     for name in agent_names():
-        assert f"{name} {inspect.getdoc(find_agent(name)).splitlines()[0]}" in listed
+        first, *others = (inspect.getdoc(each).splitlines()[0] for each in agent_classes(name))
+        assert all(line in listed for line in [f"{name} {first}", *others])
+
+
+def test_an_agents_hyperparameters_are_listed_with_the_environments_that_it_plays(command):
+    assert "hyperparameters on every environment" in command("list ucb")[1]
+    assert "hyperparameters on UAVCaching-v0, UAVCachingDynamic-v0\n" in command("list lfu")[1]
 
 
 def test_the_list_needs_no_torch_and_keeps_its_symbols_in_an_ascii_file(command):

@@ -5,7 +5,7 @@ import pytest
 
 from tests import toy_problem
 from vr_benchmarks.cli.commands.speed import speed
-from vr_benchmarks.speed import probes, timing
+from vr_benchmarks.speed import probes, table, timing
 from vr_envs import InputError
 
 
@@ -32,7 +32,8 @@ def test_every_figure_is_measured(printed):
     assert (figures["SBSs"], figures["users"]) == (5, 25)
 
 
-def test_a_new_problem_is_timed_without_the_agents_that_refuse_it(printed):
+def test_a_new_problem_is_timed_without_the_agents_that_refuse_it(printed, monkeypatch):
+    monkeypatch.setattr(table, "TRAINERS", ())
     with toy_problem.registered() as env_id:
         figures = printed(env_id)
     assert figures["batched step, random actions / NumPy's draws"] > 0

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ from typer import Argument
 
 from vr_benchmarks.cli.listings import FEATURE_HEADER, SETTING_HEADER, feature_rows, setting_rows
 from vr_envs.errors import InputError, unknown_name
+from vr_envs.registry import ENVIRONMENTS, config_class
 
 
 def list(
@@ -20,7 +22,6 @@ def list(
 ) -> None:
     """Show environments, settings, observations, agents and hyperparameters."""
     from vr_agents import agent_names
-    from vr_envs.registry import ENVIRONMENTS
 
     parts = {"envs": _environments, "settings": _all_settings, "agents": _agents}
     if name is None:
@@ -37,31 +38,24 @@ def list(
 
 
 def _environments() -> None:
-    from vr_envs.registry import ENVIRONMENTS, config_class
-
     rows = [(env, _summary(config_class(env))) for env in ENVIRONMENTS]
     _print("Environments", ("environment", "what it is"), rows, "`vr-bench list ENV` shows one.")
 
 
 def _all_settings() -> None:
     """Each setting once, under the environments in which it is alike."""
-    from vr_envs.registry import ENVIRONMENTS, config_class
-
     holders: dict[Any, Any] = {}
     for env in ENVIRONMENTS:
         for row in setting_rows(config_class(env).table()):
             holders.setdefault(row, []).append(env)
     groups: dict[str, Any] = {}
     for row, envs in sorted(holders.items(), key=lambda item: -len(item[1])):
-        owners = "every environment" if len(envs) == len(ENVIRONMENTS) else ", ".join(envs)
-        groups.setdefault(owners, []).append(row)
+        groups.setdefault(_named(envs), []).append(row)
     for owners, rows in groups.items():
         _print(f"Settings of {owners}", SETTING_HEADER, rows, "")
 
 
 def _environment(env: str) -> None:
-    from vr_envs.registry import config_class
-
     settings = setting_rows(config_class(env).table())
     _print(f"Settings of {env}", SETTING_HEADER, settings, "Change one with --set NAME=VALUE.")
     note = "At the default settings. `task.feature(NAME, observations)` picks one out."
@@ -77,16 +71,18 @@ def _agents() -> None:
 
 
 def _agent_summary(name: str) -> str:
-    from vr_agents.registry import BUILTIN_AGENTS, find_agent
+    from vr_agents.registry import BUILTIN_AGENTS, agent_classes
 
     reference = BUILTIN_AGENTS.get(name, "")
     if reference.startswith("vr_agents.sb3.") and find_spec("stable_baselines3"):
         return _summary_in_source(reference)
     try:
-        found = find_agent(name)
+        first, *others = agent_classes(name).items()
     except InputError as error:
         return f"Unavailable: {error}"
-    return _summary(found) + (" (privileged)" if getattr(found, "privileged", False) else "")
+    elsewhere = "".join(f" On {_named(envs)}: {_summary(found)}" for found, envs in others)
+    privileged = " (privileged)" if getattr(first[0], "privileged", False) else ""
+    return _summary(first[0]) + elsewhere + privileged
 
 
 def _summary_in_source(reference: str) -> str:
@@ -99,12 +95,17 @@ def _summary_in_source(reference: str) -> str:
 
 
 def _hyperparameters(name: str) -> None:
-    from vr_agents.registry import find_agent, hyperparameter_table
+    from vr_agents.registry import agent_classes, hyperparameter_table
 
-    found = find_agent(name)
-    rows = setting_rows(hyperparameter_table(found))
-    note = f"Change one with --param {name}.NAME=VALUE." if rows else "It has no hyperparameters."
-    _print(f"{name}: {_summary(found)}", SETTING_HEADER, rows, note)
+    for found, envs in agent_classes(name).items():
+        rows = setting_rows(hyperparameter_table(found))
+        note = f"Change one with --param {name}.NAME=VALUE." if rows else "It has none."
+        title = f"{name}: {_summary(found)}\nIts hyperparameters on {_named(envs)}"
+        _print(title, SETTING_HEADER, rows, note)
+
+
+def _named(envs: Sequence[str]) -> str:
+    return "every environment" if len(envs) == len(ENVIRONMENTS) else ", ".join(envs)
 
 
 def _summary(documented: Any) -> str:
