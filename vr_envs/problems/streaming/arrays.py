@@ -162,6 +162,7 @@ class Video(NamedTuple):
 
 class Constants(NamedTuple):
     has_radio: bool
+    users_per_sbs: np.uintp  # on average, rounded up
     slot_s: float  # in double precision, for the time in a trace
     bandwidth_hz: float32
     full_energy_j: float32  # of a slot at full power
@@ -172,6 +173,7 @@ class Constants(NamedTuple):
     def of(cls, config: StreamingConfig) -> Self:
         return cls(
             has_radio=config.has_radio,
+            users_per_sbs=np.uintp(-(-config.num_users // config.num_sbs)),
             slot_s=config.slot_s,
             bandwidth_hz=float32(config.bandwidth_hz),
             full_energy_j=float32(from_db(config.sbs_power_dbm - 30) * config.slot_s),

@@ -11,7 +11,7 @@ from vr_envs.problems.streaming.config import StreamingConfig
 from vr_envs.problems.streaming.features import Offsets, from_rate_units
 from vr_envs.problems.streaming.player import PANORAMA
 
-PANORAMA_BUDGETS, PATCH_BUDGETS = (0.15, 0.4, 0.8), (0.0, 0.6, 1.2)
+PANORAMA_BUDGETS, PATCH_BUDGETS = (0.5, 0.8, 1.3), (0.0, 0.6, 1.0)
 RESERVE_SEGMENTS = 3
 
 SETTING = record(

@@ -5,8 +5,8 @@ from numpy import float32, uint64
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import ZERO
-from vr_envs.jit.intrinsics import flat, keep_rolled, lowest_bit, unsigned
-from vr_envs.jit.simd import WIDTH, load, store
+from vr_envs.jit.intrinsics import keep_rolled, lowest_bit, rolled, unsigned
+from vr_envs.jit.simd import WIDTH, load, repeated, store
 from vr_envs.network.stages import ILLEGAL_ACTION, all_legal, fill, hand_out, total_infos
 from vr_envs.problems.streaming.arrays import (
     DROPPED_BITS,
@@ -22,17 +22,29 @@ from vr_envs.problems.streaming.arrays import (
     Scratch,
     StreamingOutcome,
 )
-from vr_envs.problems.streaming.observation import World, observe
+from vr_envs.problems.streaming.observation import (
+    World,
+    observe_links,
+    observe_player,
+    observe_segments,
+)
 from vr_envs.problems.streaming.player import (
     PANORAMA,
+    begin,
     buffered_slots,
+    can_begin,
+    download_of,
     draw_sizes,
     enter_next_segment,
     look,
     play,
-    receive,
     store_panorama,
-    take_up_download,
+)
+from vr_envs.problems.streaming.prefetching import (
+    fetch_observation,
+    fetch_outcome,
+    fetch_players,
+    fetch_poses,
 )
 from vr_envs.problems.streaming.radio import POWER_LEVELS, cell_rates
 from vr_envs.problems.streaming.sharing import PRIORITY_WEIGHTS, airtime_needed, share_slot
@@ -50,18 +62,25 @@ def play_slot(
 ) -> int:
     if not all_legal(actions, world.choices, start, stop):
         return ILLEGAL_ACTION
-    events = 0
+    events, num_sbs = 0, unsigned(len(scratch.radiated))
     for env in range(unsigned(start), unsigned(stop)):
-        clear_outcome(world.outcome, env)
-        choose_downloads(world, scratch, actions[env], env)
-        if world.constants.has_radio:
-            radio_rates(world, scratch, env)
-        else:
-            recorded_rates(world, env)
-        share_airtime(world, scratch, env)
-        play_and_receive(world, scratch, actions[env], env)
-        observe(world, scratch, env, everything=False)
-        total_infos(world.outcome, env)
+        outcome, following = world.outcome, min(env + unsigned(1), unsigned(stop - 1))
+        fetch_poses(world, env)
+        clear_outcome(outcome, env)
+        for sbs in rolled(num_sbs):
+            fetch_players(world, actions, following, sbs)
+            choose_downloads(world, scratch, actions[env, sbs], env, sbs)
+        for sbs in rolled(num_sbs):
+            fetch_outcome(outcome, following, sbs)
+            find_rates(world, scratch, env, sbs)
+        for sbs in rolled(num_sbs):
+            fetch_observation(observations, env, sbs)
+            share_airtime(world, scratch, env, sbs)
+        for sbs in rolled(num_sbs):
+            fetch_observation(world.network.observations, following, sbs)
+            play_and_receive(world, scratch, actions[env, sbs], env, sbs)
+        observe_links(world, scratch, outcome.rate_bps[env], outcome.airtime[env], env)
+        total_infos(outcome, env)
         events += hand_out(world.network, env, observations)
     return events
 
@@ -80,85 +99,83 @@ def clear_outcome(outcome: StreamingOutcome, env: int) -> None:
 
 
 @stage
-def choose_downloads(world: World, scratch: Scratch, action: np.ndarray, env: int) -> None:
-    """Who works, with what weight and on how many bits; and so which SBSs radiate."""
-    network, state = world.network, world.state
-    size = unsigned(network.candidates.shape[2])
-    fill(scratch.weights, 0)
-    fill(scratch.left_bits, 0)
-    for sbs in range(len(action)):
-        occupied, radiates = network.occupied[env, sbs], False
-        while occupied:
-            keep_rolled()
-            place = unsigned(lowest_bit(occupied))
-            occupied &= occupied - uint64(1)
-            priority = action[sbs, place]
-            if priority:
-                user = unsigned(network.candidates[env, sbs, place])
-                form, level = action[sbs, size + place], action[sbs, size + size + place]
-                left_bits = take_up_download(
-                    world.video, state.players[env, user], state.segments[env, user], form, level
-                )
-                scratch.left_bits[sbs, place] = left_bits
-                scratch.weights[sbs, place] = PRIORITY_WEIGHTS[priority] if left_bits else ZERO
-                radiates |= left_bits > 0
-        state.powers[env, sbs] = action[sbs, size + size + size]
-        scratch.radiated[sbs] = POWER_LEVELS[state.powers[env, sbs]] if radiates else ZERO
+def choose_downloads(
+    world: World, scratch: Scratch, action: np.ndarray, env: int, sbs: int
+) -> None:
+    """Who works, with what weight and on how many bits; and so whether the SBS radiates."""
+    users, state, radiates = world.network.candidates[env, sbs], world.state, False
+    size, occupied = unsigned(len(users)), world.network.occupied[env, sbs]
+    for start in range(0, len(users), WIDTH):
+        store(scratch.weights[sbs], start, len(users), repeated(ZERO))
+        store(scratch.left_bits[sbs], start, len(users), repeated(ZERO))
+    while occupied:
+        keep_rolled()
+        place = unsigned(lowest_bit(occupied))
+        occupied &= occupied - uint64(1)
+        user, weight = unsigned(users[place]), PRIORITY_WEIGHTS[unsigned(action[place])]
+        player, form = state.players[env, user], action[size + place]
+        if (weight > 0) & can_begin(world.video, player, form):
+            begin(world.video, player, state.segments[env, user], form, action[size + size + place])
+        left_bits = download_of(player, form).left_bits * float32(weight > 0)
+        scratch.left_bits[sbs, place] = left_bits
+        scratch.weights[sbs, place] = weight * float32(left_bits > 0)
+        radiates |= left_bits > 0
+    state.powers[env, sbs] = action[size + size + size]
+    scratch.radiated[sbs] = POWER_LEVELS[unsigned(state.powers[env, sbs])] * float32(radiates)
 
 
 @stage
-def radio_rates(world: World, scratch: Scratch, env: int) -> None:
-    constants, outcome = world.constants, world.outcome
-    for sbs in range(len(scratch.radiated)):
-        power = POWER_LEVELS[world.state.powers[env, sbs]]
-        link_snrs, rates_bps = world.state.link_snrs[env], outcome.rate_bps[env, sbs]
+def find_rates(world: World, scratch: Scratch, env: int, sbs: int) -> None:
+    """Each user's rate with all the airtime, over the radio or from its trace."""
+    state, constants, rates_bps = world.state, world.constants, world.outcome.rate_bps[env, sbs]
+    if constants.has_radio:
+        power, link_snrs = POWER_LEVELS[unsigned(state.powers[env, sbs])], state.link_snrs[env]
         cell_rates(link_snrs, scratch.radiated, sbs, power, constants.bandwidth_hz, rates_bps)
-        outcome.sbs_infos[env, sbs, ENERGY_J] = scratch.radiated[sbs] * constants.full_energy_j
-
-
-@stage
-def recorded_rates(world: World, env: int) -> None:
-    slot_s, rates_bps = world.constants.slot_s, flat(world.outcome.rate_bps[env])
-    for place, user in enumerate(flat(world.network.candidates[env])):
+        energy_j = scratch.radiated[sbs] * constants.full_energy_j
+        world.outcome.sbs_infos[env, sbs, ENERGY_J] = energy_j
+        return
+    for place, user in enumerate(world.network.candidates[env, sbs]):
         if user >= 0:
-            link = world.state.links[env, user]
-            start_s = link.trace_start_s + world.network.slots[env] * slot_s
-            rates_bps[place] = mean_bps(world.recorded, link.trace_index, start_s, slot_s)
+            link = state.links[env, user]
+            start_s = link.trace_start_s + world.network.slots[env] * constants.slot_s
+            rates_bps[place] = mean_bps(world.recorded, link.trace_index, start_s, constants.slot_s)
 
 
 @stage
-def share_airtime(world: World, scratch: Scratch, env: int) -> None:
-    outcome, size = world.outcome, scratch.needs.shape[1]
-    for sbs in range(len(scratch.needs)):
-        for start in range(0, size, WIDTH):
-            slot_bits = load(outcome.rate_bps[env, sbs], start, size) * world.video.slot_s
-            needs = airtime_needed(load(scratch.left_bits[sbs], start, size), slot_bits)
-            store(scratch.needs[sbs], start, size, needs)
-    for sbs in range(len(scratch.needs)):
-        share_slot(scratch.needs[sbs], scratch.weights[sbs], outcome.airtime[env, sbs])
+def share_airtime(world: World, scratch: Scratch, env: int, sbs: int) -> None:
+    outcome, needs = world.outcome, scratch.needs[sbs]
+    for start in range(0, len(needs), WIDTH):
+        slot_bits = load(outcome.rate_bps[env, sbs], start, len(needs)) * world.video.slot_s
+        left_bits = load(scratch.left_bits[sbs], start, len(needs))
+        store(needs, start, len(needs), airtime_needed(left_bits, slot_bits))
+    share_slot(needs, scratch.weights[sbs], outcome.airtime[env, sbs])
 
 
 @stage
-def play_and_receive(world: World, scratch: Scratch, action: np.ndarray, env: int) -> None:
+def play_and_receive(
+    world: World, scratch: Scratch, action: np.ndarray, env: int, sbs: int
+) -> None:
     """Each user plays from what it had before this slot, and only then gets the slot's bits."""
-    network, state, outcome = world.network, world.state, world.outcome
-    size = unsigned(network.candidates.shape[2])
-    for sbs in range(len(action)):
-        occupied, totals = network.occupied[env, sbs], outcome.sbs_infos[env, sbs]
-        while occupied:
-            keep_rolled()
-            place = unsigned(lowest_bit(occupied))
-            occupied &= occupied - uint64(1)
-            user = unsigned(network.candidates[env, sbs, place])
-            player = state.players[env, user]
-            ends_segment = score_playing(world, player, env, sbs, place)
-            deliver(world, scratch, action[sbs, size + place], user, env, sbs, place)
-            if ends_segment:
-                totals[DROPPED_BITS] += enter_next_segment(player, state.segments[env, user])
-            look(world.video, player)
-            buffer_s = float32(buffered_slots(world.video, player)) * world.video.slot_s
-            outcome.buffer_s[env, sbs, place] = buffer_s
-        totals[HANDOVERS], state.handovers[env, sbs] = state.handovers[env, sbs], 0
+    users, seen = world.network.candidates[env, sbs], world.network.observations[env, sbs]
+    state, video, totals = world.state, world.video, world.outcome.sbs_infos[env, sbs]
+    occupied = world.network.occupied[env, sbs]
+    while occupied:
+        keep_rolled()
+        place = unsigned(lowest_bit(occupied))
+        occupied &= occupied - uint64(1)
+        user, form = unsigned(users[place]), action[unsigned(len(users)) + place]
+        player, segments = state.players[env, user], state.segments[env, user]
+        ends_segment = score_playing(world, player, env, sbs, place)
+        completes = deliver(world, scratch, form, user, env, sbs, place)
+        if ends_segment:
+            totals[DROPPED_BITS] += enter_next_segment(player, segments)
+        if ends_segment | completes:
+            observe_segments(world, player, segments, seen, place)
+        look(video, player)
+        observe_player(world, player, seen, place)
+        buffer_s = float32(buffered_slots(video, player)) * video.slot_s
+        world.outcome.buffer_s[env, sbs, place] = buffer_s
+    totals[HANDOVERS], state.handovers[env, sbs] = state.handovers[env, sbs], 0
 
 
 @stage
@@ -188,24 +205,24 @@ def score_playing(world: World, player: np.record, env: int, sbs: int, place: in
 @stage
 def deliver(
     world: World, scratch: Scratch, form: int, user: int, env: int, sbs: int, place: int
-) -> None:
+) -> bool:
+    """Give a user the slot's bits. Returns whether they complete its download."""
     outcome, video, player = world.outcome, world.video, world.state.players[env, user]
-    player.airtime, player.rate_bps = (
-        outcome.airtime[env, sbs, place],
-        outcome.rate_bps[env, sbs, place],
-    )
-    player.finished = 0
-    if scratch.weights[sbs, place] == 0:
-        return
-    download = player.panorama if form == PANORAMA else player.patch
-    completes = player.airtime == scratch.needs[sbs, place]
-    bits = download.left_bits if completes else player.airtime * player.rate_bps * video.slot_s
+    airtime, rate_bps = outcome.airtime[env, sbs, place], outcome.rate_bps[env, sbs, place]
+    download, works = download_of(player, form), scratch.weights[sbs, place] > 0
+    completes = works & (airtime == scratch.needs[sbs, place])
+    bits = download.left_bits if completes else airtime * rate_bps * video.slot_s
+    download.left_bits -= bits
+    download.slots += works
+    player.airtime, player.rate_bps, player.finished = airtime, rate_bps, 0
     outcome.received_bits[env, sbs, place] = bits
     outcome.sbs_infos[env, sbs, SENT_BITS] += bits
-    if receive(video, player, download, bits):
+    if completes:
+        player.throughput_bps = download.size_bits / (float32(download.slots) * video.slot_s)
         player.finished = 1 if form == PANORAMA else -1
         if form == PANORAMA:
             segments = world.state.segments[env, user]
             outcome.arrived_level[env, sbs, place] = download.level
             store_panorama(video, player, segments, download.level)
             draw_sizes(video, world.network.keys[env], user, player, segments)
+    return completes

@@ -43,68 +43,57 @@ def buffered_slots(video: Video, player: np.record) -> int:
 
 
 @stage
-def can_fetch_panorama(video: Video, player: np.record) -> bool:
-    has_room = buffered_slots(video, player) + video.segment_slots <= video.buffer_slots
-    return (player.panorama.left_bits > 0) | has_room
+def has_room(video: Video, player: np.record) -> bool:
+    """Whether the buffer could take one more segment."""
+    return buffered_slots(video, player) + video.segment_slots <= video.buffer_slots
 
 
 @stage
-def can_fetch_patch(player: np.record) -> bool:
-    return (player.patch.width == 0) | (player.patch.left_bits > 0)
+def download_of(player: np.record, form: int) -> np.record:
+    return player.panorama if form == PANORAMA else player.patch
 
 
 @stage
-def take_up_download(
-    video: Video, player: np.record, segments: np.ndarray, form: int, level: int
-) -> float32:
-    """Begin the download that a format names, if it is due. Returns its bits to come; 0 if idle."""
+def can_begin(video: Video, player: np.record, form: int) -> bool:
+    panorama_due = (player.panorama.left_bits == 0) & has_room(video, player)
+    return ((form == PANORAMA) & panorama_due) | ((form != PANORAMA) & (player.patch.width == 0))
+
+
+@stage
+def begin(video: Video, player: np.record, segments: np.ndarray, form: int, level: int) -> None:
+    """A panorama of the first segment that has not arrived, or a patch of the next to be played."""
     if form == PANORAMA:
-        if player.panorama.left_bits == 0 and can_fetch_panorama(video, player):
-            bits = size_bits(video, segment_at(segments, player.arrived), level)
-            _begin(player.panorama, bits, level)
-        return player.panorama.left_bits
-    patch = player.patch
-    if patch.width == 0:
-        pose = video.poses[player.pose]
-        patch.width = video.patch_columns[unsigned(form - 1)]
-        patch.left, patch.bottom = first_column(pose.aim, patch.width), pose.aim_bottom
-        bits = size_bits(video, segment_at(segments, player.segment + 1), level)
-        _begin(patch, bits * (float32(patch.width) * _SHARE_PER_COLUMN), level)
-    return patch.left_bits
+        _set(player.panorama, size_bits(video, segment_at(segments, player.arrived), level), level)
+        return
+    patch, pose = player.patch, video.poses[player.pose]
+    patch.width = video.patch_columns[unsigned(form - 1)]
+    patch.left, patch.bottom = first_column(pose.aim, patch.width), pose.aim_bottom
+    bits = size_bits(video, segment_at(segments, player.segment + 1), level)
+    _set(patch, bits * (float32(patch.width) * _SHARE_PER_COLUMN), level)
 
 
 @stage
-def _begin(download: np.record, bits: float32, level: int) -> None:
+def _set(download: np.record, bits: float32, level: int) -> None:
     download.size_bits, download.left_bits, download.level, download.slots = bits, bits, level, 0
 
 
 @stage
 def play(video: Video, player: np.record) -> Played:
     """Play a slot if the panorama at the play position has arrived."""
-    if player.level == NO_LEVEL:
-        return Played(True, ZERO, False, ZERO)
+    plays = player.level != NO_LEVEL
     player.quality_sum += player.quality
-    player.played_slots += 1
-    player.slot += 1
-    player.level_sum -= player.level
-    player.pose = player.pose + 1 if player.pose + 1 < player.loop_stop else player.loop_start
+    player.played_slots += plays
+    player.slot += plays
+    player.level_sum -= player.level * plays
+    player.pose += plays
+    if player.pose == player.loop_stop:
+        player.pose = player.loop_start
     if player.slot < video.segment_slots:
-        return Played(False, player.quality, False, ZERO)
+        return Played(not plays, player.quality, False, ZERO)
     mean_quality = player.quality_sum / float32(player.played_slots)
     change = abs(mean_quality - player.last_quality) if player.segment else ZERO
     player.last_quality, player.quality_sum, player.played_slots = mean_quality, ZERO, 0
     return Played(False, player.quality, True, change)
-
-
-@stage
-def receive(video: Video, player: np.record, download: np.record, bits: float32) -> bool:
-    """Count a slot's work on a download. Returns whether that finished it."""
-    download.left_bits -= bits
-    download.slots += 1
-    if download.left_bits > 0:
-        return False
-    player.throughput_bps = download.size_bits / (float32(download.slots) * video.slot_s)
-    return True
 
 
 @stage
@@ -124,7 +113,7 @@ def enter_next_segment(player: np.record, segments: np.ndarray) -> float32:
     dropped_bits = ZERO if finished else patch.size_bits - patch.left_bits
     patch.width *= finished
     player.shown_patch = patch
-    _begin(patch, ZERO, 0)
+    _set(patch, ZERO, 0)
     patch.width = 0
     player.segment += 1
     player.slot = 0
@@ -142,11 +131,11 @@ def _read_levels(player: np.record, segments: np.ndarray) -> None:
 @stage
 def look(video: Video, player: np.record) -> None:
     """Work out the quality q of the slot at the play position, with the head as it is then."""
-    stalled, patch = player.level == NO_LEVEL, player.shown_patch
+    plays, patch = float32(player.level != NO_LEVEL), player.shown_patch
     base = video.utilities[unsigned(max(player.level, 0))]
     added = max(video.utilities[unsigned(patch.level)] - base, ZERO)
-    player.coverage = ZERO if stalled else coverage(video.poses[player.pose], patch)
-    player.quality = ZERO if stalled else base + player.coverage * added
+    player.coverage = coverage(video.poses[player.pose], patch) * plays
+    player.quality = base * plays + player.coverage * added
 
 
 @stage

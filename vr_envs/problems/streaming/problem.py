@@ -32,8 +32,9 @@ from vr_envs.problems.streaming.arrays import (
 from vr_envs.problems.streaming.config import StreamingConfig
 from vr_envs.problems.streaming.heads import head_poses
 from vr_envs.problems.streaming.kernel import play_slot
-from vr_envs.problems.streaming.observation import Refresh, World, describe_cells
+from vr_envs.problems.streaming.observation import World
 from vr_envs.problems.streaming.radio import POWER_LEVELS
+from vr_envs.problems.streaming.refresh import Refresh, describe_cells
 from vr_envs.problems.streaming.sharing import PRIORITY_WEIGHTS
 from vr_envs.problems.streaming.throughput import Recorded, deal_traces
 from vr_envs.traces import load_traces, synthetic_traces

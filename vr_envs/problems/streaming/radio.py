@@ -14,7 +14,7 @@ from vr_envs.jit.intrinsics import keep_rolled, unsigned
 from vr_envs.jit.simd import WIDTH, Lanes, load, repeated, store, total, where
 
 ATTENUATION, MIN_SINR, MAX_SINR = float32(0.6), float32(0.1), float32(1000)
-POWER_LEVELS = (float32(1), float32(0.1), float32(0.01))
+POWER_LEVELS = np.array([1, 0.1, 0.01], float32)
 _TINY, _LN2 = float32(1e-20), float32(math.log(2))
 
 
@@ -74,7 +74,6 @@ def harm(link_snrs: np.ndarray, exposures: np.ndarray, source: int) -> float32:
 
 
 @stage
-def airtime_saved(signal: Lanes, heard: Lanes, removed: Lanes) -> Lanes:
-    """The share of its airtime that a user would save if this much interference were removed."""
-    after = efficiency(signal / max(heard - removed, ONE))
-    return max(after - efficiency(signal / heard), ZERO) / max(after, _TINY)
+def airtime_saved(before: Floats, after: Floats) -> Floats:
+    """The share of its airtime that a user saves if its efficiency rises so."""
+    return max(after - before, ZERO) / max(after, _TINY)

@@ -7,7 +7,7 @@ from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import ONE, ZERO, Floats
 from vr_envs.jit.simd import WIDTH, load, store, total, where
 
-PRIORITY_WEIGHTS = (float32(0), float32(1), float32(4), float32(16))
+PRIORITY_WEIGHTS = np.array([0, 1, 4, 16], float32)
 _ROUNDING = float32(1 + 1e-5)  # so that a download which fits its slots exactly ends in the last
 _NO_BITS = float32(1e-15)
 
