@@ -13,8 +13,8 @@ import numpy as np
 
 from vr_agents.loops.acting import asked_inputs, bind_act
 from vr_agents.loops.playing import play
-from vr_agents.protocol import Saveable, Trainer, choose_action_form
-from vr_agents.registry import AgentReference, check_pairing, find_agent, make_agent
+from vr_agents.protocol import Saveable, Trainer
+from vr_agents.registry import AgentReference, check_pairing, config_for, find_agent, make_agent
 from vr_envs.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,13 +46,11 @@ def check_agent(
     It checks the methods' signatures, that the actions are legal across periods and episodes, that
     one seed gives one run, and that an agent that is saved and loaded acts as it did.
     """
-    from vr_envs.registry import make_config
     from vr_envs.simulator import Simulator
 
     settings, hyperparameters = {**_EPISODE, **(settings or {})}, hyperparameters or {}
     found = find_agent(agent, env)
-    settings["action_form"] = choose_action_form(found, settings.get("action_form"))
-    task = Simulator(make_config(env, **settings)).task
+    task = Simulator(config_for(found, env, settings)).task
     check_pairing(found, task, hyperparameters)
 
     def build() -> Any:

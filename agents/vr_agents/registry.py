@@ -16,7 +16,7 @@ from vr_agents.loops.acting import FrozenPolicy, asked_inputs
 from vr_agents.protocol import Agent, Saveable, choose_action_form
 from vr_envs.errors import InputError, unknown_name
 from vr_envs.inputs.user_code import load_object
-from vr_envs.registry import ENVIRONMENTS, config_class
+from vr_envs.registry import ENVIRONMENTS, config_class, make_config
 from vr_envs.settings import Settings
 
 if TYPE_CHECKING:
@@ -120,6 +120,14 @@ def resolve_hyperparameters(found: Any, given: Mapping[str, Any]) -> dict[str, A
 def loaded_hyperparameters(agent: Any) -> dict[str, Any] | None:
     """What a built-in agent really uses, which a checkpoint may have changed; None for others."""
     return dict(agent.settings) if isinstance(agent, BuiltinAgent) else None
+
+
+def config_for(found: Any, env: str, settings: Mapping[str, Any]) -> Any:
+    """The environment's config, with the agent's favourite action form unless one is set."""
+    config = make_config(env, **settings)
+    wanted = config.action_form if "action_form" in config.model_fields_set else None
+    form = choose_action_form(found, wanted)
+    return config if form == wanted else make_config(env, **{**settings, "action_form": form})
 
 
 def check_pairing(found: Any, task: Task, hyperparameters: Mapping[str, Any]) -> None:

@@ -10,10 +10,11 @@ import numpy as np
 
 from vr_agents.builtin.base import AgentSettings
 from vr_agents.checkpoints.resuming import Resumable
-from vr_agents.checkpoints.saving import network_sizes
+from vr_agents.checkpoints.saving import Saved, network_sizes
 from vr_agents.learners.policies import epsilon_greedy, sample
 from vr_agents.learners.reward_scale import SPAN_USERS, SURVEY_SLOTS, is_in_users, rescale
 from vr_agents.protocol import Step
+from vr_envs.errors import InputError
 from vr_envs.settings import Unused, setting
 
 
@@ -136,6 +137,11 @@ class CatalogueLearner(Resumable):
 
     def _annealed(self, final: float) -> float:
         return final + self.settings.exploration_slots / (self.slots + 1)
+
+    def _restore(self, saved: Saved) -> None:
+        super()._restore(saved)
+        if not np.isin([self.strategies, self.choices], range(self.shape[1])).all():
+            raise InputError(f"{saved.path} names an action that the catalogue does not have")
 
     def _sizes(self) -> dict[str, int]:
         return network_sizes(self.task) | {"catalogue_length": self.shape[1]}

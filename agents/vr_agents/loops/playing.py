@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from vr_agents.builtin.base import BuiltinAgent
 from vr_agents.loops.acting import bind_act
 from vr_agents.protocol import Step
 from vr_envs.network.arrays import by_place
@@ -33,7 +34,8 @@ def play(
     reset = getattr(agent, "reset", None)
     fork_seeds = np.random.default_rng([seed, 1])
     act, learn, advance = bind_act(agent, simulator), agent.learn, simulator.step
-    outcome = simulator.outcome
+    wants_steps = learning and getattr(learn, "__func__", None) is not BuiltinAgent.learn
+    outcome, new = simulator.outcome, tuple.__new__
     rewards, user_ids = outcome.rewards[0], outcome.user_ids[0]
     own = [(name, values[0].copy) for name, values in by_place(outcome).items()]
 
@@ -56,13 +58,15 @@ def play(
         following = advance(actions[None])[0]
         had_event = simulator.had_event
         truncated = had_event and simulator.truncated.item()
-        if learning:
+        if wants_steps:
+            played = {}
+            for name, copy in own:  # quicker than a comprehension, as `new` is than Step(...)
+                played[name] = copy()
             new_period = had_event and simulator.new_period.item()
-            learn(
-                Step(
-                    seen, actions, rewards.copy(), following, new_period, truncated,
-                    user_ids.copy(), {name: copy() for name, copy in own},
-                )
+            step = (
+                seen, actions, rewards.copy(), following, new_period, truncated,
+                user_ids.copy(), played,
             )  # fmt: skip
+            learn(new(Step, step))
         seen = following
     return deciding_s

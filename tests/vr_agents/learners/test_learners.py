@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from tests.vr_agents.learners.toy import SEEN, feedback, play, toy_task
-from vr_agents.registry import BUILTIN_AGENTS
+from vr_agents import find_agent
 from vr_envs.errors import InputError
-from vr_envs.inputs.user_code import load_object
 
 LEARNERS = ("q-learning", "ucb", "esn", "esn-transfer", "elsm", "lsm")
 BEST = [2, 6, 0]
@@ -14,7 +13,7 @@ MEANS = 0.5 + 1.5 * np.eye(7)[BEST]
 
 
 def make(name, seed=0, num_sbs=3, **hyperparameters):
-    return load_object(BUILTIN_AGENTS[name])(toy_task(num_sbs), seed, **hyperparameters)
+    return find_agent(name)(toy_task(num_sbs), seed, **hyperparameters)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -151,3 +150,19 @@ def test_a_new_state_starts_empty_unless_it_inherits(inherit):
         play(agent, MEANS, 1)
     first, second = agent.tables.values()
     assert second.visits.sum() == 3 + inherit * first.visits.sum()
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize(("scale", "offset"), [(1e-3, 0), (1, -10), (500, -700)])
+def test_rewards_of_another_sign_and_size_are_learned_as_well(name, scale, offset):
+    agent = find_agent(name)(toy_task(unit="coins"), 0)
+    choices = play(agent, MEANS * scale + offset, 4000, noise=0.2 * scale)
+    assert ((choices[-400:] == BEST).mean(axis=0) > 0.8).all()
+
+
+def test_an_agent_saved_while_it_surveys_the_rewards_goes_on_as_the_original(tmp_path):
+    original, loaded = (find_agent("esn")(toy_task(unit="coins"), seed) for seed in (0, 1))
+    play(original, -MEANS, 10)
+    original.save(tmp_path / "agent")
+    loaded.load(tmp_path / "agent")
+    np.testing.assert_array_equal(play(loaded, -MEANS, 200), play(original, -MEANS, 200))

@@ -91,6 +91,7 @@ def test_the_hidden_layer_descends_the_numerical_gradient():
     nudges = 1e-6 * np.eye(hidden.size).reshape(-1, *hidden.shape)
     numerical = [(loss(hidden + nudge) - loss(hidden - nudge)) / 2e-6 for nudge in nudges]
     gradients, stepped = np.zeros((1, 3)), hidden.copy()
-    backpropagate(weights, features(hidden)[None], np.array([1]), np.array([2.0]), gradients)
+    readout = weights.astype(np.float32), features(hidden)[None].astype(np.float32)
+    backpropagate(*readout, np.array([1]), np.array([2.0]), gradients)
     descend(stepped, gradients, inputs, 0.1)
     np.testing.assert_allclose((hidden - stepped).ravel() / 0.1, numerical, rtol=1e-4)
