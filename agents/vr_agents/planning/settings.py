@@ -28,7 +28,6 @@ class ChangeSettings(AgentSettings):
 
     def unused(self, config: Any) -> Iterator[Unused]:
         yield from find_part(config, "traits").unused(config)
-        yield self.hysteresis == 1, "with hysteresis=1", "horizon_s"
 
 
 class PlannerSettings(ChangeSettings):
