@@ -19,6 +19,6 @@ def from_format_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None
     name, values = header["agent"], header["values"]
     header["agent"] = (_LEARNERS_IN_1 | {"Factored": "factored"}).get(name, name)
     header["hyperparameters"], header["trained_slots"] = values.pop("hyperparameters", {}), None
-    if name in _LEARNERS_IN_1:  # their values are in the rewards' own units
-        arrays["reward_range"] = np.outer([0.0, 3.0], np.ones(len(arrays["choices"])))
+    if name in _LEARNERS_IN_1:  # they took rewards as they came, as these scales do
+        arrays["reward_scales"] = np.tile([300, 1.0, 0.5], (len(arrays["choices"]), 1))
         values["survey_slots_left"] = 0

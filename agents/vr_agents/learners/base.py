@@ -12,7 +12,7 @@ from vr_agents.builtin.base import AgentSettings
 from vr_agents.checkpoints.resuming import Resumable
 from vr_agents.checkpoints.saving import Saved, network_sizes
 from vr_agents.learners.policies import epsilon_greedy, sample
-from vr_agents.learners.reward_scale import SPAN_USERS, SURVEY_SLOTS, is_in_users, rescale
+from vr_agents.learners.reward_scale import SURVEY_SLOTS, is_in_users, new_scales, rescale
 from vr_agents.protocol import Step
 from vr_envs.errors import InputError
 from vr_envs.settings import Unused, setting
@@ -76,7 +76,7 @@ class CatalogueLearner(Resumable):
         self._rewards = np.zeros(num_sbs)
         self._rescales = not is_in_users(self.task)
         self.survey_slots_left = SURVEY_SLOTS * self._rescales
-        self.reward_range = np.outer([0, SPAN_USERS], np.ones(num_sbs))  # lowest, and highest
+        self.reward_scales = new_scales(num_sbs, settled=not self._rescales)
         self._draw_fixed_weights()
         self._restart()
 
@@ -95,9 +95,7 @@ class CatalogueLearner(Resumable):
         self._count_trained_slot()
         self._rewards[:] = step.rewards
         if self._rescales:
-            if self.survey_slots_left == SURVEY_SLOTS:
-                self.reward_range[:] = self._rewards
-            rescale(self._rewards, *self.reward_range)
+            rescale(self._rewards, self.reward_scales)
         if self.survey_slots_left:
             self.survey_slots_left -= 1
         else:
@@ -151,5 +149,5 @@ class CatalogueLearner(Resumable):
             "choices": self.choices,
             "probabilities": self.probabilities,
             "strategies": self.strategies,
-            "reward_range": self.reward_range,
+            "reward_scales": self.reward_scales,
         }
