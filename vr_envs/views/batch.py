@@ -29,7 +29,7 @@ class BatchEnv(View):
         self.last_slot = simulator.outcome  # as `outcome()`, but overwritten by the next step
 
     def reset(self, seed: Any = None) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        observations = self.simulator.reset(self._seeds_for(seed, self.num_envs))
+        observations = self.simulator.reset(self._seeds_for(seed))
         self.last_slot = self.simulator.outcome
         return self.shown(observations), self._infos()
 

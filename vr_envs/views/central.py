@@ -29,7 +29,7 @@ class CentralEnv(SingleView, gymnasium.Env):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
         self.check_options(options)
-        observations = self.shown(self.simulator.reset(self._seeds_for(seed, 1)))
+        observations = self.shown(self.simulator.reset(self._seeds_for(seed)))
         return observations.ravel(), self._info()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:

@@ -56,7 +56,7 @@ class SbsParallelEnv(SingleView, ParallelEnv):
 
     def reset(self, seed: int | None = None, options: dict | None = None) -> tuple[dict, dict]:
         self.check_options(options, "options")  # which PettingZoo's own tests pass
-        observations = self.shown(self.simulator.reset(self._seeds_for(seed, 1)))
+        observations = self.shown(self.simulator.reset(self._seeds_for(seed)))
         self.agents = self.possible_agents.copy()
         return self._by_agent(observations[0]), self._infos()
 

@@ -45,7 +45,7 @@ class CentralVectorEnv(View, VectorEnv):
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise InputError(f"reset_mask should be {self.num_envs} booleans")
-        seeds = self._seeds_for(seed, self.num_envs)
+        seeds = self._seeds_for(seed)
         if seeds is not None:
             seeds = [seeds[row] for row in np.flatnonzero(chosen)]
         observations = self.simulator.reset(seeds, chosen)

@@ -149,3 +149,10 @@ def test_the_aec_view_has_masks_and_users_and_either_can_keep_fewer_infos():
     np.testing.assert_equal(aec.users(), parallel.users())
     np.testing.assert_equal(aec.action_masks(), parallel.action_masks())
     assert aec.infos["sbs_1"] == {"served": infos["served"], "on_time": infos["on_time"]}
+
+
+def test_a_view_goes_on_with_the_seed_that_its_simulator_was_given():
+    env, twin = VIEWS["batch"](), VIEWS["batch"]()
+    env.simulator.reset([3, 4])
+    twin.reset(seed=3)
+    assert episode(env) == episode(twin)
