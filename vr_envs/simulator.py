@@ -3,6 +3,7 @@
 import pkgutil
 import secrets
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from math import prod
 from numbers import Integral
@@ -13,6 +14,8 @@ import numpy as np
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
 from vr_envs.extensions import Extensions, extra_sizes
+from vr_envs.inputs.user_code import seeded_globals
+from vr_envs.inputs.validators import is_function
 from vr_envs.network.stages import ILLEGAL_ACTION
 from vr_envs.physics.randomness import EpisodeStreams
 from vr_envs.problems.base import Problem
@@ -64,6 +67,7 @@ class Simulator:
             OnThreads(self.problem, num_threads) if threaded else self.problem.slot_kernel()
         )
         self._streams = EpisodeStreams()
+        self._calls_users_code = any(map(is_function, vars(config).values()))
         self._episodes: list[tuple[int, int] | None] = [None] * num_envs  # seed, and which of its
         self._ready = False
 
@@ -90,9 +94,10 @@ class Simulator:
                 array[chosen] = 0
         for row, seed in zip(rows.tolist(), seeds, strict=True):
             self._draw_episode(row, seed)
-        self.problem.start_episode(rows)
-        self.problem.start_period(rows)
-        self._prepare(rows)
+        with self._seeding_globals(rows):
+            self.problem.start_episode(rows)
+            self.problem.start_period(rows)
+            self._prepare(rows)
         self.outcome.user_ids[chosen] = self.candidates[chosen]
         self._ready = True
         return self.observe()
@@ -171,8 +176,15 @@ class Simulator:
         self._episodes[row] = episode
         key = self._streams.episode_key(*episode)
         self.problem.network.keys[row] = key
-        self.problem.draw_episode(row, partial(self._streams.generator, key))
-        self._draw_period(row, 0)
+        with seeded_globals(key) if self._calls_users_code else nullcontext():
+            self.problem.draw_episode(row, partial(self._streams.generator, key))
+            self._draw_period(row, 0)
+
+    def _seeding_globals(self, rows: np.ndarray) -> AbstractContextManager[None]:
+        """A user's function that draws from a global generator still gives one network a seed."""
+        if not self._calls_users_code:
+            return nullcontext()
+        return seeded_globals(1, *self.problem.network.keys[rows], *self.slots[rows])
 
     def _draw_period(self, row: int, period: int) -> None:
         key = self.problem.network.keys.item(row)
@@ -193,9 +205,13 @@ class Simulator:
         self.truncated[:] = due & (self.slots >= config.num_periods * config.slots_per_period)
         self.deployment_changed[:] = due & ~self.truncated
         rows = np.flatnonzero(self.deployment_changed)
-        if not len(rows):
-            return
-        slots = self.slots[rows]
+        if len(rows):
+            with self._seeding_globals(rows):
+                self._refresh(rows)
+            observations[rows] = self._observations[rows]
+
+    def _refresh(self, rows: np.ndarray) -> None:
+        config, slots = self.config, self.slots[rows]
         moved = rows[slots % config.refresh_slots == 0] if config.moving else rows[:0]
         if len(moved):
             self.problem.move(moved, config.refresh_slots / config.slots_per_second)
@@ -206,7 +222,6 @@ class Simulator:
                 self._draw_period(row, self.slots[row] // config.slots_per_period)
             self.problem.start_period(renewed)
         self._prepare(rows)
-        observations[rows] = self._observations[rows]
 
     def _clear_flags(self) -> None:
         self.outcome.user_ids[:] = self.candidates  # they lag by a slot where candidates change

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from vr_benchmarks.runner.seeds import MAX_SEEDS, Split
+from vr_agents.loops.seeds import MAX_SEEDS, Split
 from vr_envs.errors import InputError
 from vr_envs.inputs.network_files import read_toml
 from vr_envs.settings import Settings, setting
@@ -28,7 +28,14 @@ class AgentSpec(Settings):
     grid: dict[str, list[Any]] = setting({}, "Hyperparameters to sweep, each with its values.")
     settings: dict[str, Any] = setting({}, "Environment settings that differ for this agent.")
     checkpoint: Path | None = setting(None, "A file that the agent's `save` wrote.")
-    inputs: list[Path] = setting([], "Files or folders that its code reads by itself.")
+    inputs: list[Path] = setting([], "Files or folders that it reads through compiled code.")
+
+    @field_validator("checkpoint", mode="before")
+    @classmethod
+    def _is_one_file(cls, checkpoint: Any) -> Any:
+        if isinstance(checkpoint, list | tuple):
+            raise InputError("an agent takes one checkpoint; give each its own label")
+        return checkpoint
 
     @model_validator(mode="after")
     def _has_a_sound_grid(self) -> Self:
@@ -100,11 +107,6 @@ class Sweep(Settings):
             for name in spec.settings.keys() & self.grid.keys():
                 raise InputError(f"{name} is swept, so agent {spec.name!r} cannot fix it")
         return self
-
-
-def suits(found: Any, protocol: Protocol) -> bool:
-    """An agent that ignores its observations can carry nothing over to a new deployment."""
-    return protocol == "online" or not getattr(found, "ignores_observations", False)
 
 
 def grid_points(grid: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:

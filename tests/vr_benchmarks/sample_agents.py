@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 import vr_benchmarks
 
 SMALL = {"num_sbs": 2, "num_users": 8}
+POLICY = "import numpy as np\n{}\ndef policy(seen):\n    return np.full((len(seen), 10), {})\n"
 
 
 def run_small(out, *agents, **keys):
@@ -48,7 +50,16 @@ class Raises(Fixed):
 
 class Crashes(Fixed):
     def learn(self, step):
-        os._exit(3)
+        os._exit(0)
+
+
+class Hangs(Fixed):
+    def __init__(self, task, seed, pid_folder):
+        super().__init__(task, seed)
+        Path(pid_folder, str(os.getpid())).touch()
+
+    def learn(self, step):
+        time.sleep(600)
 
 
 class Counting(Fixed):

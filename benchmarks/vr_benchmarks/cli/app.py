@@ -44,8 +44,6 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack symbols such as ρ
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    # loky takes importing torch for a leak, and harmlessly replaces the worker between runs.
-    warnings.filterwarnings("ignore", "A worker was restarted")
     try:
         app()
     except (InputError, OSError, RunsFailed) as error:

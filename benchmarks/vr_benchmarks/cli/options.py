@@ -25,7 +25,7 @@ Params = Annotated[
     ),
 ]
 Out = Annotated[Path, Option(metavar="DIR", help="The results folder; it is resumed and added to.")]
-Workers = Annotated[int, Option(help="Processes on this machine.")]
+Workers = Annotated[int, Option(help="Processes on this machine; 0 keeps to this one, to debug.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
 
 _WORDS = {"true": True, "false": False, "none": None}
@@ -91,14 +91,18 @@ def apply_params(agents: list[dict[str, Any]], params: list[str] | None) -> None
 def apply_checkpoints(agents: list[dict[str, Any]], checkpoints: list[str] | None) -> None:
     """Put each `[LABEL=]FILE` in the table of its agent."""
     by_label = _by_label(agents)
+    given = set()
     for text in checkpoints or []:
         if owners := [label for label in by_label if text.startswith(f"{label}=")]:
             owner = max(owners, key=len)
-            by_label[owner]["checkpoint"] = text.removeprefix(f"{owner}=")
-        elif len(agents) == len(checkpoints or []) == 1:
-            agents[0]["checkpoint"] = text
+        elif len(agents) == 1:
+            (owner,) = by_label
         else:
             raise InputError(f"--checkpoint {text} should start with an agent's label and =")
+        if owner in given:
+            raise InputError(f"--checkpoint is given twice for {owner}; give each its own label")
+        given.add(owner)
+        by_label[owner]["checkpoint"] = text.removeprefix(f"{owner}=")
 
 
 def _by_label(agents: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from vr_benchmarks.intervals import mean_interval
 from vr_benchmarks.leaderboard.suite import ENVS, SEEDS, STEPS, VERSION
-from vr_benchmarks.reporting.markup import Table, shown_name
+from vr_benchmarks.reporting.markup import TextTable, shown_name
 
 _BUDGETS = {
     "online": f"over the {STEPS['online']:,} slots in which the agent learns",
@@ -16,7 +16,7 @@ _BUDGETS = {
 }
 
 
-def overview_tables(scores: pd.DataFrame) -> Iterator[Table]:
+def overview_tables(scores: pd.DataFrame) -> Iterator[TextTable]:
     """For each protocol, every agent on every environment, the best on average first."""
     for protocol, budget in _BUDGETS.items():
         rows = scores[scores["protocol"] == protocol]
@@ -33,12 +33,12 @@ def overview_tables(scores: pd.DataFrame) -> Iterator[Table]:
             texts = {row.env: mean_interval(row.score).text() for row in own.itertuples()}
             cells.append([_name(own.iloc[0]), *(texts.get(env, "n/a") for env in envs)])
         note = (
-            f"Users on time per slot, {budget}: the mean of {SEEDS} seeds, with its 95% interval."
+            f"Each environment's score, {budget}: the mean of {SEEDS} seeds, with its 95% interval."
         )
-        yield Table(f"Suite {VERSION}, {protocol}", note, ["agent", *envs], cells, 1)
+        yield TextTable(f"Suite {VERSION}, {protocol}", note, ["agent", *envs], cells, 1)
 
 
-def room_table(scores: pd.DataFrame) -> Table:
+def room_table(scores: pd.DataFrame) -> TextTable:
     """For each task, how far the best agent that learns is from the planner."""
     cells = []
     for (protocol, env), ranked in _tasks(scores):
@@ -50,10 +50,10 @@ def room_table(scores: pd.DataFrame) -> Table:
             cells.append([protocol, env, learner.agent, f"{share:.1%}", room.text("+.2f")])
     note = "Room is the planner's score minus the best learner's, with its paired 95% interval."
     header = ["protocol", "env", "best learner", "share of planner", "room"]
-    return Table("Room left", note, header, cells, 3)
+    return TextTable("Room left", note, header, cells, 3)
 
 
-def placing_tables(scores: pd.DataFrame, label: str) -> Iterator[Table]:
+def placing_tables(scores: pd.DataFrame, label: str) -> Iterator[TextTable]:
     """For each task that `label` played, the ranking and its paired difference from each agent."""
     for (protocol, env), ranked in _tasks(scores):
         own = next((row for row in ranked if row.agent == label), None)
@@ -67,7 +67,7 @@ def placing_tables(scores: pd.DataFrame, label: str) -> Iterator[Table]:
             cells.append([f"{rank}. {_name(row)}", *estimates, *comparison])
         title = f"{env}, {protocol}: {label} is {ranked.index(own) + 1} of {len(ranked)}"
         note = f"Scored {_BUDGETS[protocol]}. The lead is of {label} over the row, seed by seed."
-        yield Table(
+        yield TextTable(
             title, note, ["agent", "score", "final score", "your lead", "yours is"], cells, 1
         )
 

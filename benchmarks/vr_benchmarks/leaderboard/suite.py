@@ -10,7 +10,7 @@ from vr_agents.registry import find_agent, learns, resolve_hyperparameters
 from vr_benchmarks.runner.plan import plan
 from vr_benchmarks.runner.running import run_sweeps
 from vr_benchmarks.storage.fingerprints import as_json
-from vr_benchmarks.sweep import AgentSpec, Protocol, Sweep, suits
+from vr_benchmarks.sweep import AgentSpec, Protocol, Sweep
 from vr_envs.errors import InputError
 from vr_envs.registry import config_class
 
@@ -21,14 +21,13 @@ HOLDOUT_EPISODE_SLOTS = 1000
 SEEDS = 10
 
 
-def definition() -> dict[str, Any]:
-    """What scores must share to be compared."""
-    versions = {env: config_class(env).version for env in ENVS}
+def terms(env: str, protocol: Protocol) -> dict[str, int]:
+    """What scores on a task must share to be compared."""
     return {
-        "version": VERSION,
-        "envs": versions,
-        "steps": STEPS,
-        "holdout_episode_slots": HOLDOUT_EPISODE_SLOTS,
+        "suite": VERSION,
+        "env_version": config_class(env).version,
+        "steps": STEPS[protocol],
+        "episode_slots": HOLDOUT_EPISODE_SLOTS if protocol == "holdout" else STEPS[protocol],
         "seeds": SEEDS,
     }
 
@@ -54,13 +53,12 @@ def suite_sweeps(
     for spec in agents:
         if spec.grid:
             raise InputError("the suite takes one value a hyperparameter: tune with --split tune")
-        found, own, reasons = find_agent(spec.agent), [], []
+        own, reasons = [], []
         for protocol, env in product(protocols, envs):
             sweep = task_sweep(env, protocol, [spec])
             try:
-                if not suits(found, protocol):
+                if plan(sweep)[0].is_misplaced:
                     raise InputError(f"agent {spec.name} ignores its observations")
-                plan(sweep)
                 own.append(sweep)
             except InputError as error:
                 reasons.append(f"{env}, {protocol}: {error}")
@@ -76,7 +74,7 @@ def score(sweeps: Sequence[Sweep], **where: Any) -> pd.DataFrame:
     rows = []
     for sweep, runs in zip(sweeps, run_sweeps(sweeps, **where), strict=True):
         (spec,) = sweep.agents
-        found = find_agent(spec.agent)
+        found = find_agent(spec.agent, sweep.env[0])
         rows.append(
             {
                 "env": sweep.env[0],

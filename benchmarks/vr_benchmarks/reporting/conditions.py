@@ -1,18 +1,24 @@
-"""A condition is an environment, a protocol and settings: agents are compared only within one."""
+"""A condition is an environment, a protocol, settings and a budget. Agents meet within one."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from vr_benchmarks.reporting.markup import shown_value
+from vr_benchmarks.storage.results import SIZES
+
+# Each is named only where those before it leave unlike runs together.
+_FALLBACKS = ["budget", "split", "train_once", "code", *SIZES, "network"]
 
 
 def condition_columns(results: pd.DataFrame) -> list[str]:
     """The columns that tell this frame's conditions apart."""
     columns = ["env", "protocol", *results.attrs["settings"]]
-    budgets = results.groupby(columns, dropna=False)[["steps", "split"]].nunique().max()
-    columns += list(budgets.index[budgets > 1])
+    for name in _FALLBACKS:
+        if name not in columns and results.groupby(columns, dropna=False)[name].nunique().max() > 1:
+            columns.append(name)
     return [name for name in columns if results[name].nunique(dropna=False) > 1]
 
 
@@ -26,9 +32,25 @@ def split_by(results: pd.DataFrame, columns: Sequence[str]) -> list[tuple[str, p
 
 def common_ground(results: pd.DataFrame) -> str:
     """What every run in the frame shares, in one line."""
-    columns = ["env", "protocol", *results.attrs["settings"], "steps", "split"]
+    columns = dict.fromkeys(
+        ["env", "protocol", *SIZES, *results.attrs["settings"], "steps", "split"]
+    )
     shared = (name for name in columns if results[name].nunique(dropna=False) == 1)
     return _title({name: results[name].iloc[0] for name in shared})
+
+
+def paired_seeds(ours: pd.DataFrame, theirs: pd.DataFrame) -> list[int]:
+    """The seeds on which two agents of one condition really met the same network.
+
+    An agent's own settings may give it another on purpose, and the report names those.
+    """
+    first, second = (runs.drop_duplicates("seed").set_index("seed") for runs in (ours, theirs))
+    seeds = first.index.intersection(second.index)
+    own = [runs.get("own_settings", pd.Series([""])).fillna("").iloc[0] for runs in (first, second)]
+    if own[0] != own[1]:
+        return list(seeds)
+    met = [runs.loc[seeds, "deployment"].to_numpy(float) for runs in (first, second)]
+    return list(seeds[np.isclose(*met, rtol=1e-6, equal_nan=True)])
 
 
 def _title(values: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import ceil
+from pathlib import Path
 from textwrap import fill
 from typing import NamedTuple
 
@@ -22,7 +23,6 @@ from vr_benchmarks.reporting.curves import bin_means
 from vr_benchmarks.reporting.markup import shown_name, shown_value
 from vr_benchmarks.reporting.plotting import SCORE_AXIS, draw_band, style_panel
 from vr_benchmarks.storage.results import load_run
-from vr_benchmarks.storage.store import Store
 
 MAX_PANELS = 12
 _CURVE_POINTS = 100
@@ -41,11 +41,10 @@ class Chart(NamedTuple):
 class Charts:
     """Draws the figures of one frame of results."""
 
-    def __init__(self, results: pd.DataFrame, store: Store) -> None:
-        self._results, self._store = results, store
+    def __init__(self, results: pd.DataFrame, folder: Path) -> None:
+        self._results, self._folder = results, folder
         self._conditions = condition_columns(results)
-        labels = [name for entry in store.entries() for name in (entry.label, entry.family)]
-        self._colours = agent_colours([*labels, *results["agent"]])
+        self._colours = agent_colours(results.attrs["labels"])
 
     def all(self) -> Iterator[Chart]:
         yield self.learning_curves()
@@ -135,7 +134,7 @@ class Charts:
         return Chart(name, title, note, figure)
 
     def _records(self, runs: pd.DataFrame) -> Iterator[Record]:
-        return (load_run(self._store.folder, run) for run in runs["run"])
+        return (load_run(self._folder, run) for run in runs["run"])
 
     def _draw_curve(self, axes: Axes, runs: pd.DataFrame, colour: str) -> None:
         if runs["protocol"].iloc[0] == "online":

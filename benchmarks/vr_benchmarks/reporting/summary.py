@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from vr_benchmarks.intervals import Interval, mean_interval, paired_interval
-from vr_benchmarks.reporting.conditions import condition_columns, split_by
+from vr_benchmarks.reporting.conditions import condition_columns, paired_seeds, split_by
 from vr_envs.errors import unknown_name
 
 SCORES = ("score", "final_score")
@@ -32,8 +32,9 @@ def summarise(results: pd.DataFrame, baseline: str) -> pd.DataFrame:
                 row |= _columns("bound", mean_interval(runs["bound"]))
                 row |= _shares_of_bound(runs.dropna(subset="bound"))
             if label != baseline and baseline in agents:
+                seeds = paired_seeds(runs.reset_index(), agents[baseline].reset_index())
                 for score in SCORES:
-                    difference = paired_interval(runs[score], agents[baseline][score])
+                    difference = paired_interval(runs.loc[seeds, score], agents[baseline][score])
                     row |= _columns(f"{score}_difference", difference)
                     row |= {f"{score}_verdict": difference.verdict, "pairs": difference.seeds}
             rows.append(row)

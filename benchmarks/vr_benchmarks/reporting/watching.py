@@ -11,20 +11,13 @@ from pydantic import model_validator
 
 from vr_agents.checkpoints.files import write_atomically
 from vr_agents.loops.playing import play
+from vr_agents.loops.seeds import MAX_SEEDS, agent_seed, environment_seed
 from vr_agents.protocol import Trainer
-from vr_agents.registry import (
-    check_pairing,
-    choose_action_form,
-    find_agent,
-    load_checkpoint,
-    make_agent,
-    resolve_hyperparameters,
-)
-from vr_benchmarks.runner.seeds import MAX_SEEDS, agent_seed, environment_seed
+from vr_benchmarks.runner.setup import set_up
 from vr_benchmarks.sweep import MAX_EPISODE_SLOTS
 from vr_envs.errors import InputError
 from vr_envs.network.arrays import SCORE
-from vr_envs.registry import make_config
+from vr_envs.network.scoring import Scoring
 from vr_envs.rendering.renderer import Renderer
 from vr_envs.settings import Settings, setting
 from vr_envs.simulator import Simulator
@@ -59,18 +52,13 @@ def show(
     checkpoint: Path | None,
     showing: Showing,
     gif: Path | None,
-) -> float:
-    """Play, learning unless from a checkpoint, and return the mean score."""
-    found = find_agent(agent_name)
-    resolve_hyperparameters(found, hyperparameters)
-    simulator = Simulator(_config(env, settings, found, showing.steps))
-    check_pairing(found, simulator.task, hyperparameters)
+) -> tuple[float, Scoring]:
+    """Play, learning unless from a checkpoint, and return the score with what it means."""
+    setup = set_up(env, settings, agent_name, hyperparameters, checkpoint, slots=showing.steps)
     _check_output(showing, gif)
-    env_seed = environment_seed("test", showing.seed)
-    agent = make_agent(found, simulator.task, agent_seed(env_seed), **hyperparameters)
-    if checkpoint is not None:
-        load_checkpoint(agent, checkpoint)
-    elif isinstance(agent, Trainer):
+    simulator, env_seed = Simulator(setup.config), environment_seed("test", showing.seed)
+    agent = setup.new_agent(simulator.task, env_seed)
+    if checkpoint is None and isinstance(agent, Trainer):
         advice = "train it with `vr-bench run --save-agents`, then give --checkpoint"
         raise InputError(f"{agent_name} trains in a loop of its own: {advice}")
 
@@ -105,17 +93,8 @@ def show(
         options = {"append_images": frames[1:], "duration": 1000 / showing.fps, "loop": 0}
         frames[0].save(content, "GIF", save_all=True, **options)
         write_atomically(gif, content.getvalue())
-    return total / slots
-
-
-def _config(env: str, settings: dict[str, Any], found: Any, steps: int) -> Any:
-    """Unless its length is set, one episode lasts for all the slots, as in an online run."""
-    given = make_config(env, **settings)
-    is_set = given.model_fields_set.__contains__
-    form = choose_action_form(found, given.action_form if is_set("action_form") else None)
-    slots = given.slots_per_period if is_set("slots_per_period") else -(-steps // given.num_periods)
-    settings = settings | {"action_form": form, "slots_per_period": slots}
-    return make_config(env, **settings)
+    scoring = simulator.task.scoring
+    return scoring.network_scale * total / slots, scoring
 
 
 def _check_output(showing: Showing, gif: Path | None) -> None:

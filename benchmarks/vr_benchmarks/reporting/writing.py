@@ -6,14 +6,13 @@ from pathlib import Path
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from vr_agents.checkpoints.files import write_atomically
 from vr_benchmarks.reporting.conditions import common_ground
 from vr_benchmarks.reporting.figures import Charts
 from vr_benchmarks.reporting.plotting import image
 from vr_benchmarks.reporting.summary import summarise
 from vr_benchmarks.reporting.tables import difference_table, score_table, service_table
-from vr_benchmarks.storage.results import load_results, load_run, write_csv
-from vr_benchmarks.storage.store import Store
+from vr_benchmarks.storage.outputs import csv_bytes, publish
+from vr_benchmarks.storage.results import load_results, load_run
 from vr_envs.errors import InputError
 
 
@@ -22,24 +21,23 @@ def report(folder: str | Path, baseline: str | None = None) -> pd.DataFrame:
 
     Differences are taken against the agent labelled `baseline`: by default, the first.
     """
-    store, results = Store(folder), load_results(folder)
+    folder, results = Path(folder), load_results(folder)
     if results.empty:
         raise InputError(f"{folder} holds no finished runs")
     summary = summarise(results, results["agent"].iloc[0] if baseline is None else baseline)
-    write_csv(summary, store.folder / "summary.csv")
 
     tables = {
         "scores": score_table(summary),
         "differences": difference_table(summary),
         "fairness": service_table(summary),
     }
-    files = {}
+    files = {"summary.csv": csv_bytes(summary)}
     for name, table in tables.items():
         if table is not None:
             files[f"tables/{name}.md"] = table.markdown().encode()
             files[f"tables/{name}.tex"] = table.latex().encode()
     charts = []
-    for chart in Charts(results, store).all():
+    for chart in Charts(results, folder).all():
         for file_format in ("png", "pdf"):
             files[f"figures/{chart.name}.{file_format}"] = image(chart.figure, file_format)
         charts.append((chart, base64.b64encode(files[f"figures/{chart.name}.png"]).decode()))
@@ -48,15 +46,14 @@ def report(folder: str | Path, baseline: str | None = None) -> pd.DataFrame:
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     page = templates.get_template("report.html").render(
-        name=store.folder.resolve().name,
+        name=folder.resolve().name,
         common_ground=common_ground(results),
         runs=len(results),
         tables=[table for table in tables.values() if table is not None],
         charts=charts,
-        failed=sorted({entry.label for entry in store.entries() if store.failures(entry.series)}),
+        failed=results.attrs["failed"],
         any_privileged=results["privileged"].any(),
         versions=load_run(folder, results["run"].iloc[-1]).summary["versions"],
     )
-    for name, content in (files | {"report.html": page.encode()}).items():
-        write_atomically(store.folder / name, content)
+    publish(folder, files | {"report.html": page.encode()}, replacing=("figures", "tables"))
     return summary

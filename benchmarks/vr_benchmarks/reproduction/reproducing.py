@@ -12,7 +12,7 @@ from vr_benchmarks.reproduction.claims import Claim
 from vr_benchmarks.reproduction.drawing import Finding, add_titles
 from vr_benchmarks.reproduction.runs import Runs
 from vr_benchmarks.runner.running import run_sweeps
-from vr_benchmarks.storage.results import write_csv
+from vr_benchmarks.storage.outputs import csv_bytes, publish
 from vr_benchmarks.sweep import Sweep
 from vr_envs.errors import unknown_name
 
@@ -80,7 +80,8 @@ def reproduce(
     claims = {name: _write_figure(name, runs[name][0], quick) for name in runs if name in FIGURES}
     if claims:
         results["scorecard"] = tables.scorecard(claims)
-        write_csv(tables.scorecard_frame(claims).assign(rough=quick), folder / "scorecard.csv")
+        scorecard = tables.scorecard_frame(claims).assign(rough=quick)
+        publish(folder, {"scorecard.csv": csv_bytes(scorecard)})
     for name, table in results.items():
         if quick:
             table = results[name] = table._replace(title=f"{table.title} ({_ROUGH})")

@@ -1,192 +1,227 @@
-"""From a sweep to its series. Whatever can be refused is refused here, before any run."""
+"""From a sweep to its experiments. Whatever can be refused is refused here, before any run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from math import prod
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from vr_agents.registry import (
-    check_pairing,
-    check_saveable,
-    choose_action_form,
-    find_agent,
-    is_saveable,
-    learns,
-    load_checkpoint,
-    make_agent,
-)
+from vr_agents.registry import is_saveable, learns, loaded_hyperparameters
+from vr_benchmarks.runner.experiments import Experiment
+from vr_benchmarks.runner.identities import Loaded, Network, call_with_copy, load_agent, places
+from vr_benchmarks.runner.own_code import code_digest
+from vr_benchmarks.runner.pickling import dumps
+from vr_benchmarks.runner.setup import Setup, episode_config, set_up
+from vr_benchmarks.storage.claims import BOUND, Entry
 from vr_benchmarks.storage.fingerprints import as_json, digest
-from vr_benchmarks.storage.series import Recipe, Series
-from vr_benchmarks.storage.store import Entry
-from vr_benchmarks.sweep import DEFAULT_STEPS, MAX_EPISODE_SLOTS, AgentSpec, Sweep, grid_points
+from vr_benchmarks.storage.store import trained_slots_of
+from vr_benchmarks.sweep import DEFAULT_STEPS, AgentSpec, Sweep, grid_points
 from vr_envs.errors import InputError
-from vr_envs.registry import make_config, read_scenario
 from vr_envs.simulator import Simulator
 
 MAX_RUNS = 1_000_000
 
 
-@dataclass(frozen=True)
-class Planned:
-    """One agent at one point of a sweep."""
+class Planned(NamedTuple):
+    """One agent, or the bound, at one point of a sweep."""
 
     entry: Entry
-    series: Series
-    bound: Series | None
+    experiment: Experiment
+    files: dict[str, str]  # all that the entry comes from
     seeds: int
-    save: bool  # keep every seed's trained agent
-    shares_policy: bool  # later seeds load the agent that seed 0 trained
+    save: bool = False  # keep every seed's trained agent
+    shares_policy: bool = False  # later seeds load the agent that seed 0 trained
+    is_misplaced: bool = False  # the protocol cannot do justice to the agent
+
+    def saves(self, seed: int) -> bool:
+        return self.save or (self.shares_policy and seed == 0)
+
+
+class _Variant(NamedTuple):
+    spec: AgentSpec
+    label: str
+    loaded: Loaded
 
 
 def plan(sweep: Sweep) -> list[Planned]:
-    """The sweep's series: by environment, then by point, then by agent."""
-    variants = sum(prod(map(len, spec.grid.values())) for spec in sweep.agents)
-    runs = len(sweep.env) * prod(map(len, sweep.grid.values())) * variants * sweep.seeds
+    """By environment, then by point, then by agent, and each point's bound after its agents."""
+    count = sum(prod(map(len, spec.grid.values())) for spec in sweep.agents)
+    runs = len(sweep.env) * prod(map(len, sweep.grid.values())) * count * sweep.seeds
     if runs > MAX_RUNS:
         raise InputError(f"the sweep has {runs:,} runs, and the limit is {MAX_RUNS:,}")
-    classes = [find_agent(spec.agent) for spec in sweep.agents]
-    if sweep.save_agents and not any(map(is_saveable, classes)):
-        raise InputError("save_agents: no agent here has the methods save(path) and load(path)")
-    planned = [
-        each
-        for env in sweep.env
-        for point in grid_points(sweep.grid)
-        for each in _plan_point(sweep, env, sweep.settings | point)
-    ]
-    if len({each.entry.place for each in planned}) < len(planned):
+    planner = _Planner(sweep)
+    planned = [each for env in sweep.env for each in planner.plan(env)]
+    labelled = [each.entry.place for each in planned if each.entry.label != BOUND]
+    if len(set(labelled)) < len(labelled):
         raise InputError("two points of the sweep have the same label and the same settings")
     return planned
 
 
-def _plan_point(sweep: Sweep, env: str, settings: dict[str, Any]) -> Iterator[Planned]:
-    config = make_config(env, **settings)
-    _episode(sweep, env, settings)  # so that its faults are not laid to an agent
-    for spec in sweep.agents:
-        for swept in grid_points(spec.grid):
-            try:
-                yield _plan_agent(sweep, env, settings, config, spec, swept)
-            except InputError as error:
-                raise InputError(f"agent {spec.name}: {error}") from error.__cause__
+class _Planner:
+    def __init__(self, sweep: Sweep) -> None:
+        self._sweep, self._code = sweep, code_digest()
+        self._steps = DEFAULT_STEPS if sweep.steps is None else sweep.steps
+        self._episode_slots = self._steps if sweep.protocol == "online" else None
 
+    def plan(self, env: str) -> list[Planned]:
+        sweep = self._sweep
+        networks = [self._network(env, sweep.settings | point) for point in grid_points(sweep.grid)]
+        variants = [each for spec in sweep.agents for each in self._variants(spec, networks)]
+        if sweep.save_agents and not any(is_saveable(each.loaded.found) for each in variants):
+            raise InputError("save_agents: no agent here has the methods save(path) and load(path)")
+        planned = []
+        for shared in networks:
+            bounds: dict[str, Planned] = {}
+            for variant in variants:
+                with _blaming(variant.spec):
+                    own = variant.spec.settings
+                    network = self._network(shared.env, shared.settings | own) if own else shared
+                    planned.append(each := self._agent(variant, shared, network))
+                    if sweep.bound and each.entry.bound not in bounds:
+                        bounds[str(each.entry.bound)] = self._bound(each.entry, network)
+            planned += bounds.values()
+        return planned
 
-def _plan_agent(
-    sweep: Sweep,
-    env: str,
-    shared_settings: dict[str, Any],
-    shared_config: Any,
-    spec: AgentSpec,
-    swept: dict[str, Any],
-) -> Planned:
-    found = find_agent(spec.agent)
-    settings = shared_settings | spec.settings
-    settings |= _episode(sweep, env, settings)
-    form = choose_action_form(found, _with_scenario(settings).get("action_form"))
-    steps = DEFAULT_STEPS if sweep.steps is None else sweep.steps
-    trains = sweep.protocol == "holdout" and spec.checkpoint is None and learns(found) and steps > 0
-    if spec.checkpoint is not None:
-        check_saveable(found)
-    network = Recipe(env, settings | {"action_form": "native"}, sweep.split)
-    recipe = replace(
-        network,
-        settings=settings | {"action_form": form},
-        agent=spec.agent,
-        hyperparameters=spec.hyperparameters | swept,
-        checkpoint=spec.checkpoint,
-        inputs=tuple(spec.inputs),
-        protocol=sweep.protocol,
-        training_slots=steps if trains else 0,
-        train_once=trains and sweep.train_once,
-    )
-    series = Series.of(recipe.with_objects_digested())
-    _check_start(series, found)
-    bound = _bound_series(network) if sweep.bound else None
+    def _network(self, env: str, settings: dict[str, Any]) -> Network:
+        network = Network(env, settings, self._episode_slots)
+        slots, periods = network.episode_slots, network.config_values["num_periods"]
+        if self._episode_slots not in (None, slots):
+            if not network.has_set_length:
+                raise InputError(f"steps={self._steps} is not a multiple of num_periods={periods}")
+            if self._sweep.steps is not None:
+                product = f"num_periods × slots_per_period is {slots}"
+                raise InputError(f"steps={self._steps}, but {product}: set only one")
+        return network
 
-    described = as_json(shared_config.describe())
-    variant = ", ".join(f"{name}={value}" for name, value in as_json(swept).items())
-    agent_parts = [series.description[part] for part in ("agent", "hyperparameters", "code")]
-    entry = Entry(
-        series=series.id,
-        label=f"{spec.name} ({variant})" if variant else spec.name,
-        family=spec.name,
-        privileged=bool(getattr(found, "privileged", False)),
-        env=env,
-        env_version=series.config.version,
-        protocol=sweep.protocol,
-        budget={
-            "steps": None
-            if "slots_per_period" in shared_settings and sweep.protocol == "online"
-            else steps,
-            "split": sweep.split,
-            "train_once": sweep.train_once,
-        },
-        settings={
-            name: _shown(value, described.get(name)) for name, value in shared_settings.items()
-        },
-        defaults={name: described[name] for name in described if name not in shared_settings},
-        hyperparameters=as_json(recipe.hyperparameters),
-        agent_digest=digest([agent_parts, as_json(spec.settings)]),
-        files=series.files,
-        bound=bound.id if bound else None,
-    )
-    saveable = is_saveable(found)
-    shares_policy = recipe.train_once and saveable
-    save = sweep.save_agents and saveable and not shares_policy
-    return Planned(entry, series, bound, sweep.seeds, save, shares_policy)
+    def _variants(self, spec: AgentSpec, networks: list[Network]) -> Iterator[_Variant]:
+        with _blaming(spec):
+            if spec.settings:
+                networks = [
+                    self._network(each.env, each.settings | spec.settings) for each in networks
+                ]
+            has_users_code = any(each.has_users_code for each in networks)
+            for swept in grid_points(spec.grid):
+                values = ", ".join(f"{name}={value}" for name, value in as_json(swept).items())
+                loaded = load_agent(spec, swept, networks[0].env, has_users_code)
+                yield _Variant(spec, f"{spec.name} ({values})" if values else spec.name, loaded)
 
-
-def _shown(given: Any, resolved: Any) -> Any:
-    """A setting in the results: as the config holds it, but a file or function by its name."""
-    is_named = callable(given) or isinstance(given, str | Path)
-    return as_json(given) if is_named and not isinstance(resolved, int | float) else resolved
-
-
-def _episode(sweep: Sweep, env: str, settings: dict[str, Any]) -> dict[str, int]:
-    """The setting that makes an online episode `steps` slots long."""
-    config = make_config(env, **settings)
-    slots = config.num_periods * config.slots_per_period
-    if sweep.protocol == "holdout" or "slots_per_period" in _with_scenario(settings):
-        if sweep.protocol == "online" and sweep.steps not in (None, slots):
-            raise InputError(
-                f"steps={sweep.steps}, but num_periods × slots_per_period is {slots}: set only one"
-            )
-        _check_length(slots)
-        return {}
-    steps = DEFAULT_STEPS if sweep.steps is None else sweep.steps
-    _check_length(steps)
-    if steps % config.num_periods:
-        raise InputError(f"steps={steps} is not a multiple of num_periods={config.num_periods}")
-    return {"slots_per_period": steps // config.num_periods}
-
-
-def _check_length(slots: int) -> None:
-    if slots > MAX_EPISODE_SLOTS:
-        raise InputError(
-            f"an episode of {slots:,} slots is past the limit of {MAX_EPISODE_SLOTS:,}"
+    def _agent(self, variant: _Variant, shared: Network, network: Network) -> Planned:
+        sweep, (spec, _, loaded) = self._sweep, variant
+        trains = sweep.protocol == "holdout" and spec.checkpoint is None and learns(loaded.found)
+        training_slots = self._steps if trains else 0
+        train_once = bool(training_slots) and sweep.train_once
+        setup, facts = call_with_copy(
+            loaded.imports, partial(self._set_up, variant, network.env), network.settings
+        )
+        description = network.identity_of(facts.pop("action_form")) | loaded.identity | facts
+        description |= {"protocol": sweep.protocol, "training_slots": training_slots}
+        experiment = self._experiment(
+            network, description | {"train_once": train_once}, setup, loaded
         )
 
+        entry = self._entry(variant, shared, network, experiment)
+        saveable = is_saveable(loaded.found)
+        shares_policy = train_once and saveable
+        leaves_agent = sweep.protocol == "online" or training_slots > 0
+        save = sweep.save_agents and saveable and leaves_agent and not shares_policy
+        files = shared.files | network.files | experiment.files
+        # An agent that ignores its observations can carry nothing over to a new deployment.
+        is_blind = getattr(loaded.found, "ignores_observations", False)
+        is_misplaced = is_blind and sweep.protocol == "holdout"
+        return Planned(entry, experiment, files, sweep.seeds, save, shares_policy, is_misplaced)
 
-def _with_scenario(settings: dict[str, Any]) -> dict[str, Any]:
-    scenario = settings.get("scenario")
-    return (read_scenario(scenario) if scenario else {}) | settings
+    def _entry(
+        self, variant: _Variant, shared: Network, network: Network, experiment: Experiment
+    ) -> Entry:
+        sweep, (spec, label, loaded) = self._sweep, variant
+        given, own = shared.shown(), {name: network.shown()[name] for name in spec.settings}
+        values = shared.config_values | given
+        budget = network.episode_slots if sweep.protocol == "online" else self._steps
+        terms = [label, shared.env, sweep.protocol, budget, sweep.split, sweep.train_once]
+        described = experiment.description
+        from_checkpoint = _beyond(loaded.identity["hyperparameters"], described["hyperparameters"])
+        return Entry(
+            experiment=experiment.id,
+            origin=experiment.origin,
+            place=digest([terms, values]),
+            label=label,
+            family=spec.name,
+            privileged=bool(getattr(loaded.found, "privileged", False)),
+            env=shared.env,
+            protocol=sweep.protocol,
+            budget=budget,
+            train_once=sweep.train_once,
+            settings=given,
+            replaced=_beyond(described["config"] | given, values),
+            own_settings=own,
+            hyperparameters=from_checkpoint | as_json(loaded.hyperparameters),
+            agent=digest([loaded.identity, own]),
+            network=shared.digest,
+            code=self._code,
+            bound=digest(self._described(network, network.identity_of("native"))),
+        )
+
+    def _set_up(
+        self, variant: _Variant, env: str, settings: dict[str, Any]
+    ) -> tuple[bytes, dict[str, Any]]:
+        """The pickled setup, and what could not be known of the agent without it."""
+        loaded, checkpoint = variant.loaded, variant.spec.checkpoint
+        setup = set_up(
+            env, settings, loaded.agent, loaded.hyperparameters, checkpoint,
+            slots=self._episode_slots,
+        )  # fmt: skip
+        facts: dict[str, Any] = {"action_form": setup.config.action_form, "starting_slots": 0}
+        if setup.checkpoint is not None:
+            agent = setup.new_agent(Simulator(setup.config).task, 0)
+            slots = trained_slots_of(setup.checkpoint)
+            facts["starting_slots"] = (
+                getattr(agent, "trained_slots", None) if slots is None else slots
+            )
+            if (hyperparameters := loaded_hyperparameters(agent)) is not None:
+                facts["hyperparameters"] = as_json(hyperparameters)
+        return dumps(replace(setup, split=self._sweep.split)), facts
+
+    def _bound(self, like: Entry, network: Network) -> Planned:
+        from vr_agents.planning.bound import check_bound
+
+        def set_up_bound(settings: dict[str, Any]) -> bytes:
+            native = settings | {"action_form": "native"}
+            config = episode_config(network.env, native, self._episode_slots)
+            check_bound(config)
+            return dumps(Setup(config, None, {}, split=self._sweep.split))
+
+        setup = call_with_copy(network.imports, set_up_bound, network.settings)
+        experiment = self._experiment(network, network.identity_of("native"), setup)
+        names: dict[str, Any] = {"experiment": experiment.id, "place": experiment.id}
+        entry = like._replace(**names, origin=experiment.origin, label=BOUND, agent="", bound=None)
+        return Planned(entry, experiment, experiment.files, self._sweep.seeds)
+
+    def _described(self, network: Network, parts: dict[str, Any]) -> dict[str, Any]:
+        return {"env": network.env, "split": self._sweep.split, "code": self._code} | parts
+
+    def _experiment(
+        self, network: Network, parts: dict[str, Any], setup: bytes, loaded: Loaded | None = None
+    ) -> Experiment:
+        description = as_json(self._described(network, parts))
+        traced = network.traced | (loaded.traced if loaded else {})
+        data = network.data | (loaded.data if loaded else {})
+        origin = digest(places(traced))
+        has_users_code = (loaded.imports if loaded else network.imports) is not None
+        imports = digest([origin, network.code, loaded and loaded.identity])
+        return Experiment(
+            digest(description), origin, description, setup, traced | data, tuple(data),
+            imports if has_users_code else None, loaded.packages if loaded else (),
+        )  # fmt: skip
 
 
-def _check_start(series: Series, found: Any) -> None:
-    recipe = series.recipe
-    task = Simulator(series.config).task
-    check_pairing(found, task, recipe.hyperparameters)
-    if recipe.checkpoint is not None:
-        try:
-            load_checkpoint(make_agent(found, task, 0, **recipe.hyperparameters), recipe.checkpoint)
-        except InputError:
-            raise
-        except Exception as error:
-            raise InputError(f"cannot load {recipe.checkpoint}: {error!r}") from error
+def _beyond(known: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value != known.get(name)}
 
 
-def _bound_series(network: Recipe) -> Series:
-    from vr_agents.planning.bound import check_bound
-
-    series = Series.of(network.with_objects_digested())
-    check_bound(series.config)
-    return series
+@contextmanager
+def _blaming(spec: AgentSpec) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"agent {spec.name}: {error}") from error.__cause__

@@ -1,23 +1,34 @@
 """Running sweeps: what is missing from the folder is run, and stored as it ends."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from __future__ import annotations
 
-import pandas as pd
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from vr_agents.checkpoints.files import write_atomically
-from vr_agents.registry import find_agent
 from vr_benchmarks.runner.failures import Failure, RunsFailed
-from vr_benchmarks.runner.jobs import Job, Outcome
+from vr_benchmarks.runner.fresh_imports import ImportPath
+from vr_benchmarks.runner.jobs import Caller, Job, JobResult
+from vr_benchmarks.runner.ledger import Ledger
 from vr_benchmarks.runner.plan import Planned, plan
-from vr_benchmarks.runner.workers import open_workers
+from vr_benchmarks.runner.workers import Where, Workers, open_workers
 from vr_benchmarks.storage.results import results_frame, write_results_csv
+from vr_benchmarks.storage.showing import current
 from vr_benchmarks.storage.store import Store
-from vr_benchmarks.sweep import AgentSpec, Sweep, suits
+from vr_benchmarks.sweep import Sweep
+from vr_envs.errors import InputError
+from vr_envs.registry import ENVIRONMENTS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Share = list[tuple[Planned, int]]  # runs, each as its experiment and its seed
 
 
 def run(
@@ -25,124 +36,126 @@ def run(
     /,
     *,
     out: str | Path = "results",
-    workers: int = 1,
-    scheduler: str | None = None,
     progress: bool = True,
     **keys: Any,
 ) -> pd.DataFrame:
     """Run a sweep, and return a row for each of its runs.
 
     The sweep is a `Sweep`, a TOML file, or only `keys`, which otherwise replace its own.
+    `workers`, `scheduler`, `time_limit_s` and `shard` are as in `run_sweeps`.
     """
+    where = {name: keys.pop(name) for name in Where.model_fields if name in keys}
     if isinstance(sweep, str | Path):
         sweep = Sweep.read(sweep, **keys)
     else:
         sweep = Sweep.checked(dict(sweep or {}) | keys, "sweep key")
-    return run_sweeps([sweep], out=out, workers=workers, scheduler=scheduler, progress=progress)[0]
+    return run_sweeps([sweep], out=out, progress=progress, **where)[0]
 
 
 def run_sweeps(
-    sweeps: Sequence[Sweep],
-    *,
-    out: str | Path,
-    workers: int = 1,
-    scheduler: str | None = None,
-    progress: bool = True,
+    sweeps: Sequence[Sweep], *, out: str | Path, progress: bool = True, **where: Any
 ) -> list[pd.DataFrame]:
-    """Run several sweeps in one folder, equal runs only once, and return a frame for each."""
+    """Run several sweeps in one folder, equal runs only once, and return a frame for each.
+
+    `where` may give `workers` or a Dask `scheduler`, a `time_limit_s` for a run, and a `shard`.
+    """
+    options = Where.checked(where, "option")
     plans = [plan(sweep) for sweep in sweeps]
     planned = [each for one_plan in plans for each in one_plan]
-    store = Store(out)
+    store = Store(Path(out).expanduser())
+    ledger = Ledger(store, planned)
     console = Console(stderr=True, quiet=not progress, markup=False, highlight=False)
-    failures: list[Failure] = []
-    with open_workers(workers, scheduler) as perform:
-        if stale := store.register([each.entry for each in planned]):
-            labels = ", ".join(dict.fromkeys(entry.label for entry in stale))
-            console.print(f"Earlier runs of {labels} are out of date: kept, but no longer shown.")
+    alarm = Console(stderr=True, markup=False, highlight=False).print
+    with open_workers(options, console.print if progress else alarm) as perform:
+        shown_before = _shown_runs(store)
+        ledger.open()
+        if labels := {label for label, _ in shown_before - _shown_runs(store)}:
+            names = ", ".join(sorted(filter(None, labels)) or ["the bound"])
+            console.print(f"Earlier runs of {names} are out of date: kept, but no longer shown.")
             write_results_csv(store)  # at once, in case this process is killed
-        for spec in (spec for sweep in sweeps for spec in _misplaced(sweep)):
-            console.print(f"{spec.name} ignores its observations: rank it online, not in holdout.")
+        for label in dict.fromkeys(each.entry.family for each in planned if each.is_misplaced):
+            console.print(f"{label} ignores its observations: rank it online, not in holdout.")
         try:
-            failures = _complete(planned, store, perform, console)
+            failures = _complete(shard_of(planned, options.shard), ledger, perform, console)
         except KeyboardInterrupt:
             console.print("Stopped. Finished runs are kept, and the same command resumes.")
             raise
         finally:
+            ledger.close()
             write_results_csv(store)
-    frames = [
-        results_frame(store, [each.entry for each in one_plan], sweep.seeds)
-        for sweep, one_plan in zip(sweeps, plans, strict=True)
-    ]
+    own = {
+        (each.entry.label, run.name) for each in planned for run in ledger.shown(each).runs.values()
+    }
+    if labels := set(filter(None, (label for label, _ in own - _shown_runs(store)))):
+        alarm(f"{', '.join(sorted(labels))} changed meanwhile: results.csv leaves these runs out.")
+    frames = [results_frame(store, list(map(ledger.shown, one_plan))) for one_plan in plans]
     if failures:
         raise RunsFailed(failures, frames)
     return frames
 
 
-def missing_jobs(planned: Sequence[Planned], store: Store) -> list[Job]:
-    """The runs that the folder lacks, seed by seed, so that a sweep cut short is still paired."""
-    jobs: dict[tuple[str, int], Job] = {}
-    folder = os.getcwd()
-    for each in planned:
-        for series in filter(None, (each.series, each.bound)):
-            stored = set(store.seeds(series.id))
-            for seed in range(each.seeds):
-                keep = series is each.series and (each.save or (each.shares_policy and seed == 0))
-                save = keep and not store.checkpoint_path(series.id, seed).exists()
-                if save or (seed not in stored and (series.id, seed) not in jobs):
-                    jobs[series.id, seed] = Job(
-                        series.recipe,
-                        series.id,
-                        series.description,
-                        series.files,
-                        seed,
-                        folder,
-                        save,
-                    )
-    return sorted(jobs.values(), key=lambda job: job.seed)
+def shard_of(planned: Sequence[Planned], shard: tuple[int, int]) -> Share:
+    """Dealt in turn, whatever is stored. Seeds that score one policy stay together."""
+    index, shards = shard
+    turns: dict[Any, int] = {}
+    return [
+        (each, seed)
+        for each in planned
+        for seed in range(each.seeds)
+        if turns.setdefault((each.experiment.key, 0 if each.shares_policy else seed), len(turns))
+        % shards
+        == index - 1
+    ]
 
 
-def _misplaced(sweep: Sweep) -> list[AgentSpec]:
-    """The agents to whom the sweep's protocol cannot do justice."""
-    return [spec for spec in sweep.agents if not suits(find_agent(spec.agent), sweep.protocol)]
+def _shown_runs(store: Store) -> set[tuple[str, str]]:
+    runs = store.runs()
+    shown = current(store.commands(runs), runs)
+    return {(each.entry.label, run.name) for each in shown for run in each.runs.values()}
 
 
-def _complete(
-    planned: Sequence[Planned],
-    store: Store,
-    perform: Callable[[Iterable[Job]], Iterator[tuple[Job, Outcome]]],
-    console: Console,
-) -> list[Failure]:
-    jobs = missing_jobs(planned, store)
-    labels = {each.series.id: each.entry.label for each in planned}
-    sharing = {each.series.id for each in planned if each.shares_policy}
-    waiting = [job for job in jobs if job.series in sharing and job.seed > 0]
-    ready = [job for job in jobs if job.series not in sharing or job.seed == 0]
+def _complete(share: Share, ledger: Ledger, perform: Workers, console: Console) -> list[Failure]:
+    caller = Caller(uuid4().hex, os.getcwd(), ImportPath.here(), dict(ENVIRONMENTS))
+    labels = {each.experiment.key: each.entry.label or "the bound" for each, _ in share}
+    first = [(each, seed) for each, seed in share if not (each.shares_policy and seed)]
+    later = [(each, seed) for each, seed in share if each.shares_policy and seed]
     failures = []
 
-    def outcomes() -> Iterator[tuple[Job, Outcome]]:
-        yield from perform(ready)
-        trained = {id for id in sharing if store.checkpoint_path(id, 0).exists()}
-        for job in waiting:
-            if job.series not in trained:
-                yield job, Outcome(failure="Its policy was not trained, because seed 0 failed.\n")
-        yield from perform(
-            job._replace(policy=store.checkpoint_path(job.series, 0).read_bytes())
-            for job in waiting
-            if job.series in trained
-        )
+    def results() -> Iterator[tuple[Job, JobResult]]:
+        yield from perform(_missing(first, ledger, caller))
+        jobs = _missing(later, ledger, caller)
+        policies = {each: ledger.policy(each) for each in {job.experiment for job in jobs}}
+        for job in jobs:
+            if policies[job.experiment] is None:
+                yield job, JobResult(failure="Its policy was not trained, because seed 0 failed.\n")
+        jobs = [job._replace(policy=policies[job.experiment]) for job in jobs]
+        yield from perform([job for job in jobs if job.policy])
 
+    total = len(_missing(share, ledger, caller))
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, disable=not jobs, refresh_per_second=2) as bar:
-        runs = bar.add_task("Running", total=len(jobs))
-        for job, outcome in outcomes():
-            if outcome.checkpoint is not None:
-                write_atomically(store.checkpoint_path(job.series, job.seed), outcome.checkpoint)
-            if outcome.record is not None:
-                store.write(job.series, job.seed, outcome.record)
-            if outcome.failure is not None:
-                path = store.failure_path(job.series, job.seed)
-                label = labels.get(job.series, "the bound")
-                write_atomically(path, f"{label}, seed {job.seed}\n{outcome.failure}".encode())
-                failures.append(Failure(label, job.seed, outcome.failure.splitlines()[-1], path))
+    bar = Progress(*columns, console=console, disable=not total, refresh_per_second=2)
+    with bar, closing(results()) as finished:
+        runs = bar.add_task("Running", total=total)
+        for job, result in finished:
+            failure = result.failure
+            try:
+                if failure is None:
+                    ledger.keep(job, result)
+            except InputError as error:
+                failure = f"{error}\n"
+            if failure is not None:
+                label = labels[job.experiment.key]
+                path = ledger.keep_failure(job, f"{label}, seed {job.seed}\n{failure}")
+                failures.append(Failure(label, job.seed, failure.splitlines()[-1], path))
             bar.advance(runs)
     return failures
+
+
+def _missing(share: Share, ledger: Ledger, caller: Caller) -> list[Job]:
+    """Seed by seed, so that a sweep cut short is still paired."""
+    jobs: dict[Any, Job] = {}
+    for each, seed in share:
+        key = each.experiment.key, seed
+        if ledger.lacks(each, seed) and (key not in jobs or each.saves(seed)):
+            jobs[key] = Job(each.experiment, seed, caller, each.saves(seed))
+    return sorted(jobs.values(), key=lambda job: job.seed)

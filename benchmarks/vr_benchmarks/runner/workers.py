@@ -1,125 +1,61 @@
-"""Where jobs are performed: in this process, in several on this machine, or on a Dask cluster."""
+"""Where jobs are performed: in this process, in others on this machine, or on a Dask cluster."""
 
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+import re
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from functools import partial
-from itertools import islice
-from typing import Any
+from typing import Any, Self
 
-from vr_benchmarks.runner.jobs import Job, Outcome, perform
+from pydantic import field_validator, model_validator
+
+from vr_benchmarks.runner.cluster import connect, perform_on_cluster
+from vr_benchmarks.runner.jobs import Job, JobResult
+from vr_benchmarks.runner.performing import perform
+from vr_benchmarks.runner.processes import perform_in_processes
 from vr_envs.errors import InputError
+from vr_envs.settings import Settings, setting
 
-Workers = Callable[[Iterable[Job]], Iterator[tuple[Job, Outcome]]]
+Workers = Callable[[list[Job]], Generator[tuple[Job, JobResult], None, None]]
 
-MAX_WORKERS = 1024
-_ONE_THREAD = {
-    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
-}
-_IDLE_TIMEOUT_S = 10  # also ends the workers of a command that was killed
-_QUEUED_ON_CLUSTER = 2000
-_CONNECT_TIMEOUT_S = 10
+
+class Where(Settings):
+    """Where a sweep's runs are made. None of it changes a score."""
+
+    workers: int = setting(1, "Processes on this machine; 0 keeps to this one", ge=0, le=1024)
+    scheduler: str | None = setting(None, "A Dask scheduler's address")
+    time_limit_s: float | None = setting(None, "The longest that one run may take", "s", gt=0)
+    shard: tuple[int, int] = setting((1, 1), "I/N: make only the Ith of N shares of the runs")
+
+    @field_validator("shard", mode="before")
+    @classmethod
+    def _reads_as_a_share(cls, shard: Any) -> Any:
+        text = "/".join(map(str, shard)) if isinstance(shard, tuple) else str(shard or "1/1")
+        parts = re.fullmatch(r"(\d+)/(\d+)", text)
+        if parts is None or not 1 <= int(parts[1]) <= int(parts[2]):
+            raise InputError("it should read I/N, with I from 1 to N, as in 3/8")
+        return parts.groups()
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.scheduler is not None and self.workers != 1:
+            raise InputError("give workers or a scheduler, not both: a cluster has its own workers")
+        if self.time_limit_s is not None and self.workers == 0:
+            raise InputError("a time limit needs a worker process, which workers=0 forbids")
+        return self
 
 
 @contextmanager
-def open_workers(workers: int, scheduler: str | None) -> Iterator[Workers]:
-    """A function that performs jobs, and yields each with its outcome as it ends."""
-    if not 1 <= workers <= MAX_WORKERS:
-        raise InputError(f"workers={workers}: should be from 1 to {MAX_WORKERS}")
-    if scheduler is not None and workers > 1:
-        raise InputError("give workers or a scheduler, not both: a cluster brings its own workers")
-    if scheduler is not None:
-        with _connect(scheduler) as client:
-            yield lambda jobs: _on_cluster(client, iter(jobs))
-    elif workers > 1:
-        processes = _Processes(workers)
-        try:
-            yield processes.perform
-        finally:
-            processes.close()
+def open_workers(where: Where, say: Callable[[str], None]) -> Iterator[Workers]:
+    """A function that performs jobs, and yields each with its result as it ends."""
+
+    def on_this_machine(jobs: list[Job]) -> Generator[tuple[Job, JobResult], None, None]:
+        # Our own code does not end its process, so alone it need not wait for another to start.
+        is_ours = all(job.experiment.imports is None for job in jobs)
+        if where.workers == 0 or (where.workers == 1 and is_ours and not where.time_limit_s):
+            return ((job, perform(job)) for job in jobs)
+        return perform_in_processes(jobs, where.workers, where.time_limit_s)
+
+    if where.scheduler is None:
+        yield on_this_machine
     else:
-        yield lambda jobs: ((job, perform(job)) for job in jobs)
-
-
-class _Processes:
-    """Each process is a pool of its own, so that one that crashes takes only its own run."""
-
-    def __init__(self, count: int) -> None:
-        self._pools: list[Any] = [None] * count
-
-    def perform(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
-        from loky import BrokenProcessPool, ProcessPoolExecutor
-
-        waiting = iter(jobs)
-        running: dict[Future[Outcome], tuple[int, Job]] = {}
-
-        def start_next(index: int) -> None:
-            for job in islice(waiting, 1):
-                if self._pools[index] is None:
-                    self._pools[index] = ProcessPoolExecutor(
-                        1, timeout=_IDLE_TIMEOUT_S, env=_ONE_THREAD, initializer=_hush_inputs
-                    )
-                running[self._pools[index].submit(perform, job)] = index, job
-
-        for index in range(len(self._pools)):
-            start_next(index)
-        while running:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                index, job = running.pop(future)
-                if isinstance(future.exception(), BrokenProcessPool):
-                    self._pools[index] = None
-                start_next(index)
-                yield job, _outcome(future)
-
-    def close(self) -> None:
-        for pool in filter(None, self._pools):
-            pool.shutdown(kill_workers=True)
-
-
-def _hush_inputs() -> None:
-    """Warnings about input files were given once already, when the sweep was planned."""
-    warnings.filterwarnings("ignore", category=UserWarning, module="vr_envs")
-
-
-def _connect(scheduler: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            'Dask needs the cluster extra: in the vr-envs folder, run pip install ".[cluster]"'
-        ) from None
-    try:
-        return Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach the scheduler {scheduler}: {error}") from None
-
-
-def _on_cluster(client: Any, jobs: Iterator[Job]) -> Iterator[tuple[Job, Outcome]]:
-    from distributed import as_completed
-
-    running: dict[str, Job] = {}
-    finished = as_completed(loop=client.loop)
-
-    def submit(count: int) -> None:
-        for job in islice(jobs, count):
-            # Bound to the function, the job is opaque to Dask, which would search it for tasks.
-            future = client.submit(partial(perform, job), pure=False)
-            running[future.key] = job
-            finished.add(future)
-
-    submit(_QUEUED_ON_CLUSTER)
-    for future in finished:
-        if future.status == "cancelled":
-            raise InputError("the scheduler was lost; the same command resumes the sweep")
-        yield running.pop(future.key), _outcome(future)
-        future.release()
-        submit(1)
-
-
-def _outcome(future: Any) -> Outcome:
-    try:
-        return future.result()
-    except Exception as error:
-        reason = " ".join(str(error).split())
-        return Outcome(failure=f"The worker was lost. {type(error).__name__}: {reason}\n")
+        with connect(where.scheduler) as client:
+            yield lambda jobs: perform_on_cluster(client, jobs, where.time_limit_s, say)

@@ -13,10 +13,9 @@ from threadpoolctl import threadpool_limits
 import vr_envs
 from vr_agents import make_agent
 from vr_agents.loops.playing import play
-from vr_benchmarks.runner.plan import plan
 from vr_benchmarks.runner.protocols import run_online, train
+from vr_benchmarks.runner.setup import set_up
 from vr_benchmarks.speed.timing import best_s, gym_stepper, new_process_s
-from vr_benchmarks.sweep import Sweep
 from vr_envs.simulator import Simulator
 
 _BATCH_SLOTS = 60
@@ -86,14 +85,14 @@ class Probe:
     def agent_slot(self, agent: str) -> float:
         """A whole online run over its slots, with the building of the agent and the network."""
         slots = 5 * self.size.slots // 2
-        series = self._series(agent, "online", slots)
-        return best_s(lambda: run_online(series, 0), 1, 1) / slots
+        setup = set_up(self.env_id, self.settings, agent, slots=slots)
+        return best_s(lambda: run_online(setup, 0), 1, 1) / slots
 
     def training(self, agent: str) -> float:
         """A whole holdout training, on one thread as in a sweep."""
-        series = self._series(agent, "holdout", TRAINING_SLOTS)
+        setup = set_up(self.env_id, self.settings, agent)
         with threadpool_limits(1):
-            return best_s(lambda: train(series, 0), 1, 1)
+            return best_s(lambda: train(setup, 0, TRAINING_SLOTS), 1, 1)
 
     def first_step(self, compiles: bool = False) -> float:
         make = f"env = gymnasium.make('vr_envs:{self.env_id}', **{self.settings})"
@@ -112,10 +111,6 @@ class Probe:
     def _batch(self, num_threads: int = 1) -> Any:
         size = self.size.num_envs
         return gymnasium.make_vec(self.env_id, size, num_threads=num_threads, **self.settings)
-
-    def _series(self, agent: str, protocol: str, slots: int) -> Any:
-        sweep = {"env": self.env_id, "agents": [agent], "settings": self.settings, "steps": slots}
-        return plan(Sweep.checked(sweep | {"protocol": protocol}))[0].series
 
     @cached_property
     def _greedy_actions(self) -> np.ndarray:

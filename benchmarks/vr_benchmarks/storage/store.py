@@ -1,154 +1,154 @@
-"""A results folder: runs that are written once, and an index of those that are current.
+"""A results folder. Every file is written whole, under a name that follows from what it holds.
 
-index.json                    the entries that results.csv and the report show
-runs/SERIES/SEED.npz          a finished run
-runs/SERIES/SEED.checkpoint   its trained agent, if that was asked for
-failures/SERIES-SEED.txt      the traceback of a run that has only failed
+So commands can share a folder with no lock, and two folders merge by copying one over the other.
+
+runs/EXPERIMENT/SEED.npz          a finished run, with the label that it was made under
+runs/EXPERIMENT/SEED.checkpoint   its trained agent, if that was asked for
+runs/EXPERIMENT-READS/            the same, for runs that read more files as they went
+commands/DIGEST.json              the claims of one command
+failures/EXPERIMENT-SEED.txt      the traceback of a run that has only failed
 """
 
-import io
 import json
 import os
-import zipfile
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cache
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vr_agents.checkpoints.files import write_atomically
-from vr_benchmarks.metrics.record import Record
-from vr_benchmarks.storage.fingerprints import digest, path_digest
-from vr_envs.errors import InputError
+from vr_benchmarks.storage import format1, run_files
+from vr_benchmarks.storage.claims import Claim, Command
+from vr_benchmarks.storage.fingerprints import bytes_digest, file_stamp, path_digest
+from vr_benchmarks.storage.run_files import FORMAT_VERSION, Damaged, StoredRun
 
-FORMAT_VERSION = 1  # rises when the files' layout, or the way in which runs are scored, changes
-
-
-@dataclass(frozen=True)
-class Entry:
-    """How a series appears in the results."""
-
-    series: str
-    label: str
-    family: str  # the label without the values of swept hyperparameters
-    privileged: bool
-    env: str
-    env_version: int
-    protocol: str
-    budget: dict[str, Any]  # steps, split and train_once
-    settings: dict[str, Any]  # those that the sweep gave
-    defaults: dict[str, Any]  # the values of the others, before the agent's own
-    hyperparameters: dict[str, Any]  # those that the sweep gave
-    agent_digest: str  # of its code, hyperparameters and own settings
-    files: dict[str, str]
-    bound: str | None  # the series that holds its deployments' bounds
-
-    @property
-    def place(self) -> str:
-        """Equal for entries that would fill the same rows of the results."""
-        return digest([self.label, self.env, self.protocol, self.defaults | self.settings])
+Runs = dict[str, dict[int, StoredRun]]  # by folder, then by seed
 
 
 class Store:
-    """Reads and writes one results folder."""
+    """Reads and writes one results folder. It reads no file twice."""
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
-        self._index = self.folder / "index.json"
+        self._known: dict[str, tuple[tuple[int, ...], Any]] = {}
+        self._last_summary: dict[str, Any] = {}
 
-    def entries(self) -> list[Entry]:
-        """The current entries, in the order in which they were first asked for."""
-        if not self._index.is_file():
-            raise InputError(f"{self.folder} holds no results of `vr-bench run`")
-        try:
-            index = json.loads(self._index.read_bytes())
-            version = index["format"]
-            if version == FORMAT_VERSION:
-                return [Entry(**entry) for entry in index["entries"]]
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self._index} is not an index of results: {error!r}") from None
-        raise InputError(f"{self.folder} is in format {version}, and this is {FORMAT_VERSION}")
+    def runs(self) -> Runs:
+        """Every finished run that is whole."""
+        runs: Runs = {}
+        for name in _names(self.folder / "runs"):
+            folder = self.folder / "runs" / name
+            stems = (each.removesuffix(".npz") for each in _names(folder) if each.endswith(".npz"))
+            seeds = sorted(int(stem) for stem in stems if stem.isdecimal())
+            found = (self._read(folder / f"{seed}.npz", self._read_run) for seed in seeds)
+            runs[name] = {run.seed: run for run in found if run is not None}
+        return runs
 
-    def register(self, new: Sequence[Entry]) -> list[Entry]:
-        """Make `new` current, and return the entries that they put out of date."""
-        if self._index.exists():
-            old = self.entries()
-        elif (self.folder / "results.csv").exists():
-            raise InputError(f"{self.folder} holds another results.csv; choose another folder")
-        else:
-            old = []
-        stale = _stale_entries(old, new)
-        current = {entry.place: entry for entry in old if entry not in stale}
-        for entry in new:
-            known = current.get(entry.place)
-            keeps_bound = known is not None and entry.bound is None
-            current[entry.place] = (
-                replace(entry, bound=known.bound) if known and keeps_bound else entry
-            )
-        index = {"format": FORMAT_VERSION, "entries": list(map(asdict, current.values()))}
-        write_atomically(self._index, json.dumps(index).encode())
-        return stale
+    def commands(self, runs: Runs) -> list[Command]:
+        """What has been asked of this folder, the newest first. Runs vouch for lost commands."""
+        paths = (self.folder / "commands" / name for name in self.command_names())
+        commands = list(filter(None, (self._read(path, _read_command) for path in paths)))
+        claims = (run.claim for seeds in runs.values() for run in seeds.values() if run.claim)
+        distinct = {(each.asked_ns, each.entry.place, each.folder): each for each in claims}
+        commands = [Command(each.asked_ns, [each], {}) for each in distinct.values()] + commands
+        commands.append(Command(0, self._format1_claims(runs), {}))
+        return sorted(commands, key=lambda command: -command.asked_ns)
 
-    def seeds(self, series: str) -> list[int]:
-        """The seeds of a series' finished runs."""
-        files = (self.folder / "runs" / series).glob("*.npz")
-        return sorted(int(file.stem) for file in files if _is_run(file))
+    def command_names(self) -> list[str]:
+        return [name for name in _names(self.folder / "commands") if name.endswith(".json")]
 
-    def write(self, series: str, seed: int, record: Record) -> None:
-        """Keep a finished run. One that is already there stays as it is."""
-        path = self._run_path(series, seed)
-        if not _is_run(path):
-            summary = np.frombuffer(json.dumps(record.summary).encode(), np.uint8)
-            arrays: dict[str, Any] = {"summary": summary, **record.arrays}
-            np.savez_compressed(stream := io.BytesIO(), **arrays)
-            write_atomically(path, stream.getvalue())
-        self.failure_path(series, seed).unlink(missing_ok=True)
+    def write_command(self, command: Command) -> None:
+        claims = [claim.to_json() for claim in command.claims]
+        content = json.dumps(command._asdict() | {"claims": claims, "format": FORMAT_VERSION})
+        name = f"{bytes_digest(content.encode())}.json"
+        write_atomically(self.folder / "commands" / name, content.encode())
 
-    def read(self, series: str, seed: int, *, with_arrays: bool = True) -> Record:
-        with np.load(self._run_path(series, seed)) as file:
-            names = [name for name in file if name != "summary"] if with_arrays else []
-            summary = json.loads(file["summary"].tobytes())
-            return Record(summary, {name: file[name] for name in names})
+    def write_run(
+        self, run: StoredRun, arrays: dict[str, np.ndarray], checkpoint: bytes | None
+    ) -> StoredRun:
+        if checkpoint is not None:
+            write_atomically(self.checkpoint_path(run), checkpoint)
+            run.summary["saved_agent"] = bytes_digest(checkpoint)
+        run.summary["format"] = FORMAT_VERSION
+        path = self.checkpoint_path(run).with_suffix(".npz")
+        write_atomically(path, run_files.encode(run, arrays))
+        self._known[str(path)] = file_stamp(path), self._sharing_memory(run)
+        return run
 
-    def checkpoint_path(self, series: str, seed: int) -> Path:
-        return self._run_path(series, seed).with_suffix(".checkpoint")
+    def checkpoint_path(self, run: StoredRun) -> Path:
+        return self.folder / "runs" / run.folder / f"{run.seed}.checkpoint"
 
-    def failure_path(self, series: str, seed: int) -> Path:
-        return self.folder / "failures" / f"{series}-{seed}.txt"
+    def has_checkpoint(self, run: StoredRun) -> bool:
+        """Whether the agent that the run saved is there, and whole."""
+        return path_digest(self.checkpoint_path(run)) == run.summary.get("saved_agent")
 
-    def failures(self, series: str) -> list[Path]:
-        return sorted((self.folder / "failures").glob(f"{series}-*.txt"))
+    def failure_path(self, experiment: str, seed: int) -> Path:
+        return self.folder / "failures" / f"{experiment}-{seed}.txt"
 
-    def _run_path(self, series: str, seed: int) -> Path:
-        return self.folder / "runs" / series / f"{seed}.npz"
+    def failures(self) -> set[tuple[str, str]]:
+        """The experiment and the seed, as text, of each run that has failed."""
+        stems = (name.removesuffix(".txt") for name in _names(self.folder / "failures"))
+        return {stem.partition("-")[::2] for stem in stems}
+
+    def _read(self, path: Path, reader: Any) -> Any:
+        stamp, known = file_stamp(path), self._known.get(str(path))
+        if known is None or known[0] != stamp:
+            try:
+                known = stamp, reader(path)
+            except Damaged as error:
+                warnings.warn(f"{error}, and is left out; its command makes it again", stacklevel=2)
+                known = stamp, None
+            self._known[str(path)] = known
+        return known[1]
+
+    def _read_run(self, path: Path) -> StoredRun:
+        return self._sharing_memory(run_files.read_run(path))
+
+    def _sharing_memory(self, run: StoredRun) -> StoredRun:
+        """Most of a summary is the same as the one before it."""
+        for name, value in self._last_summary.items():
+            if isinstance(value, dict) and run.summary.get(name) == value:
+                run.summary[name] = value
+        self._last_summary = run.summary
+        return run
+
+    def _format1_claims(self, runs: Runs) -> list[Claim]:
+        summaries = dict(_format1_summaries(runs))
+        path, claims = self.folder / "index.json", None
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            index = json.loads(path.read_bytes())
+            claims = list(format1.claims(index["entries"], summaries))
+        return list(format1.claims(None, summaries)) if claims is None else claims
 
 
-def _is_run(file: Path) -> bool:
-    return file.stem.isdecimal() and zipfile.is_zipfile(file)
+def trained_slots_of(checkpoint: Path) -> int | None:
+    """How long a saved agent was trained, if it still lies beside the run that saved it."""
+    with suppress(OSError, Damaged):
+        summary = run_files.read_run(checkpoint.with_suffix(".npz")).summary
+        if summary.get("saved_agent") == path_digest(checkpoint):
+            return summary["trained_slots"]
+    return None
 
 
-def _stale_entries(old: Sequence[Entry], new: Sequence[Entry]) -> list[Entry]:
-    """The old entries that cannot stand in one table with the new."""
-    series = {entry.place: entry.series for entry in new}
-    budgets = {entry.protocol: entry.budget for entry in new}
-    versions = {entry.env: entry.env_version for entry in new}
-    agents = {(entry.label, entry.env, entry.protocol): entry.agent_digest for entry in new}
+def _read_command(path: Path) -> Command:
+    content = path.read_bytes()
+    if bytes_digest(content) != path.stem:
+        raise Damaged(f"{path} is damaged")
+    command = json.loads(content)
+    run_files.check_format(command.pop("format"), path)
+    return Command(**command | {"claims": list(map(Claim.from_json, command["claims"]))})
 
-    @cache
-    def has_changed(path: str, known_digest: str) -> bool:
-        return os.path.exists(path) and path_digest(path) != known_digest
 
-    def is_stale(entry: Entry) -> bool:
-        if entry.place in series:
-            return series[entry.place] != entry.series
-        agent = agents.get((entry.label, entry.env, entry.protocol), entry.agent_digest)
-        return (
-            agent != entry.agent_digest
-            or budgets.get(entry.protocol, entry.budget) != entry.budget
-            or versions.get(entry.env, entry.env_version) != entry.env_version
-            or any(has_changed(*file) for file in entry.files.items())
-        )
+def _format1_summaries(runs: Runs) -> Iterator[tuple[str, dict[str, Any]]]:
+    for folder, seeds in runs.items():
+        if (run := next(iter(seeds.values()), None)) and run.summary["format"] == 1:
+            yield folder, run.summary
 
-    return list(filter(is_stale, old))
+
+def _names(folder: Path) -> list[str]:
+    """The visible ones, which leaves out files that are still being written."""
+    names = os.listdir(folder) if folder.is_dir() else []
+    return sorted(name for name in names if not name.startswith("."))

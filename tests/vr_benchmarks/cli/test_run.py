@@ -13,7 +13,7 @@ EXAMPLES = sorted((Path(__file__).parents[3] / "benchmarks/examples").glob("*.to
 def test_a_run_ends_in_a_table_a_csv_and_a_picture(command):
     status, output, _ = command(
         f"run --agent '<b>=1[/]={FIXED}' --agent twin={FIXED} --param twin.place=0,1 "
-        "--set num_sbs=2,3 --set data_correlation=False --seeds 2 --steps 20"
+        "--set num_sbs=2,3 --set data_correlation=False --seeds 2 --steps 2e1"
     )
     results = pd.read_csv("results/results.csv")
     assert status == 0
@@ -32,6 +32,7 @@ def test_flags_replace_a_sweep_files_values_and_a_dry_run_writes_nothing(command
     Path("sweep.toml").write_text(f'agents = ["{FIXED}"]\nseeds = 9\n[grid]\nnum_sbs = [2, 3]')
     assert "18 runs" in command("run sweep.toml --dry-run")[1]
     assert "2 runs" in command("run sweep.toml --seeds 2 --set num_sbs=4 --dry-run")[1]
+    assert "6 runs" in command("run sweep.toml --shard 2/3 --dry-run")[1]
     assert not Path("results").exists()
 
 
@@ -67,7 +68,14 @@ def test_failed_runs_set_the_exit_status(command):
         ("--agent ucb --seeds 0", "seeds=0"),
         ("--agent ucb --steps 999999999999", "steps=999999999999"),
         ("--agent ucb --steps 200000000", "episode of 200,000,000 slots is past the limit"),
-        ("--agent ucb --workers 0", "workers=0"),
+        ("--agent ucb --workers -1", "workers=-1"),
+        ("--agent ucb --workers 0 --time-limit 5", "needs a worker process"),
+        ("--agent ucb --time-limit 0", "time_limit_s=0"),
+        ("--agent ucb --shard 0/4", "I from 1 to N"),
+        ("--agent ucb --shard 3", "I/N"),
+        ("--agent ucb --checkpoint a --checkpoint b", "given twice for ucb"),
+        ("--agent m=ucb --agent esn --checkpoint m=a --checkpoint m=b", "given twice for m"),
+        (r"--agent 'C:\work\agent.py'", "should read module:name"),
         ("--agent ucb --train-once", "needs the holdout protocol"),
         ("--agent ucb --param ubc.x=1", "did you mean 'ucb'"),
         ("--agent ucb --checkpoint nowhere", "cannot read nowhere"),

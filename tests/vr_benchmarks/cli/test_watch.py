@@ -18,9 +18,9 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 def test_a_gif_shows_the_run_of_the_same_seed():
-    output = watch("--set num_sbs=3 --seed 1 --steps 40 --every 10 --fps 5 --out new/a.gif")
+    output = watch("--set num_sbs=3 --seed 1 --steps 4e1 --every 10 --fps 5 --out new/a.gif")
     runs = vr_benchmarks.run(agents=["ucb"], settings={"num_sbs": 3}, seeds=2, steps=40)
-    assert f"ucb: {runs['score'][1]:.2f} users on time" in output
+    assert f"for ucb: {runs['score'][1]:.2f}." in output
     with Image.open("new/a.gif") as gif:
         assert (gif.n_frames, gif.size, gif.info["duration"]) == (4, (896, 560), 200)
 

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,8 @@ from vr_agents.registry import BUILTIN_AGENTS, find_agent, resolve_hyperparamete
 from vr_benchmarks import AgentSpec, run
 from vr_benchmarks.leaderboard import ranking, shipped, suite
 from vr_benchmarks.storage.fingerprints import as_json
-from vr_envs.registry import ENVIRONMENTS, config_class
+from vr_envs.errors import InputError
+from vr_envs.registry import config_class
 
 STALE = (
     "stale: raise the environment's version if it changed, and run vr-bench leaderboard --rebuild"
@@ -22,7 +24,7 @@ def scores():
 
 
 @pytest.mark.parametrize("protocol", suite.STEPS)
-@pytest.mark.parametrize("env", ENVIRONMENTS)
+@pytest.mark.parametrize("env", suite.ENVS)
 def test_replayed_agents_give_the_shipped_scores(scores, tmp_path, env, protocol):
     agents = [AgentSpec(agent=name) for name in ("random", "greedy")]
     replayed = run(suite.task_sweep(env, protocol, agents), seeds=2, out=tmp_path, progress=False)
@@ -37,7 +39,7 @@ def test_replayed_agents_give_the_shipped_scores(scores, tmp_path, env, protocol
 def test_the_shipped_scores_are_of_the_present_defaults(scores):
     pytest.importorskip("stable_baselines3")
     for row in scores.itertuples():
-        defaults = as_json(resolve_hyperparameters(find_agent(row.agent), {}))
+        defaults = as_json(resolve_hyperparameters(find_agent(row.agent, row.env), {}))
         assert row.hyperparameters == defaults, f"{row.agent} is {STALE}"
 
 
@@ -48,11 +50,20 @@ def test_the_manual_shows_the_shipped_scores(scores):
     assert all(agent in page for agent in BUILTIN_AGENTS)
 
 
-def test_a_new_version_of_an_environment_withdraws_the_scores(command, monkeypatch):
+def test_a_new_version_of_an_environment_withdraws_its_scores_and_a_rebuild_loses_none(
+    scores, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(shipped, "FILE", Path(shutil.copy(shipped.FILE, tmp_path)))
+    lines = shipped.FILE.read_text().count("\n")
     monkeypatch.setattr(config_class("UAVCaching-v0"), "version", 999)
-    status, _, errors = command("leaderboard")
-    assert status == 2
-    assert "--rebuild" in errors
+    is_stale = scores["env"].str.startswith("UAVCaching")
+    shipped.update_scores(scores[is_stale][:1])
+    assert shipped.FILE.read_text().count("\n") == lines
+    with pytest.warns(UserWarning, match="on .*UAVCaching-v0.*--rebuild"):
+        assert len(shipped.read_scores()) == (~is_stale).sum() + 1
+    monkeypatch.setattr(suite, "VERSION", 999)
+    with pytest.raises(InputError, match="--rebuild"):
+        shipped.read_scores()
 
 
 def test_a_users_agent_is_placed_by_paired_differences(command):

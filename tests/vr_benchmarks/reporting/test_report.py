@@ -6,7 +6,6 @@ from vr_benchmarks import RunsFailed, load_results, report
 from vr_benchmarks.intervals import mean_interval
 from vr_benchmarks.reporting.colours import agent_colours
 from vr_benchmarks.reporting.figures import Charts
-from vr_benchmarks.storage.store import Store
 from vr_envs.errors import InputError
 
 MARKUP, FORMULA = "<b>=1&_%", r"=1+$\oops$|"
@@ -64,7 +63,7 @@ def test_the_page_holds_every_figure_and_owns_up_to_failed_runs(folder):
 
 def test_a_curve_averages_to_its_agents_score(folder):
     results = load_results(folder).query("num_sbs == 3")
-    figure = Charts(results, Store(folder)).learning_curves().figure
+    figure = Charts(results, folder).learning_curves().figure
     means = [line.get_ydata().mean() for line in figure.axes[0].lines]
     assert means == pytest.approx(list(results.groupby("agent", sort=False)["score"].mean()))
     assert "_weak (place=6)" in [text.get_text() for text in figure.legends[0].get_texts()]

@@ -2,12 +2,15 @@ import numpy as np
 import pytest
 
 from tests.vr_benchmarks.sample_agents import SMALL, Counting, Fixed, OwnLoop, run_small
+from tests.vr_envs.support import FRAME_ENVS
+from vr_agents.loops.seeds import MAX_SEEDS, SEEDS_PER_RUN, environment_seed
 from vr_benchmarks import RunsFailed, load_run
 from vr_benchmarks.metrics.delays import upper_edges_s
-from vr_benchmarks.runner.seeds import MAX_SEEDS, SEEDS_PER_RUN, environment_seed
+from vr_benchmarks.runner.protocols import run_frozen, run_online, train
+from vr_benchmarks.runner.setup import set_up
 from vr_envs import batch_env
 from vr_envs.errors import InputError
-from vr_envs.registry import ENVIRONMENTS, make_config
+from vr_envs.registry import make_config
 from vr_envs.simulator import Simulator
 
 SHORT = SMALL | {"slots_per_period": 20}
@@ -41,7 +44,7 @@ def named(calls):
     return [call if isinstance(call, str) else "learn" for call in calls]
 
 
-@pytest.mark.parametrize("env", ENVIRONMENTS)
+@pytest.mark.parametrize("env", FRAME_ENVS)
 def test_a_stored_run_agrees_with_stepping_the_simulator_by_hand(tmp_path, env):
     row = run_small(
         tmp_path, {"agent": Fixed, "hyperparameters": {"place": 1}}, env=env, steps=120
@@ -76,17 +79,18 @@ def test_the_score_counts_users_whatever_the_reward(tmp_path):
 
 
 def test_online_a_privileged_agent_inspects_each_period_and_keeps_its_steps(tmp_path, calls):
-    results = run_small(tmp_path, Logged, seeds=1, steps=4, settings=SMALL | {"num_periods": 2})
+    run_online(set_up("VRCorrelation-v0", SMALL | {"num_periods": 2}, Logged, slots=4), 0)
     assert named(calls) == ["reset", *["inspect", *["explore", "learn"] * 2] * 2]
     steps = [call for call in calls if not isinstance(call, str)]
     assert [step.new_period for step in steps] == [False, True, False, False]
     assert [step.truncated for step in steps] == [False, False, False, True]
     assert len({step.delays_s.tobytes() for step in steps}) == 4
-    assert results["privileged"].all()
+    assert run_small(tmp_path, Logged)["privileged"].all()
 
 
-def test_holdout_trains_over_episodes_then_scores_without_learning(tmp_path, calls):
-    run_small(tmp_path, Logged, seeds=1, steps=25, settings=SHORT, protocol="holdout")
+def test_holdout_trains_over_episodes_then_scores_without_learning(calls):
+    setup = set_up("VRCorrelation-v0", SHORT, Logged)
+    run_frozen(setup, 0, train(setup, 0, 25).agent)
     start, slot = ["reset", "inspect"], ["explore", "learn"]
     assert named(calls) == start + slot * 20 + start + slot * 5 + start + ["exploit"] * 20
 
@@ -103,6 +107,7 @@ def test_a_trainers_budget_is_counted_across_its_batch(tmp_path):
         tmp_path, OwnLoop, steps=102, settings=SHORT, protocol="holdout", save_agents=True
     )
     assert [(tmp_path / path).read_text() for path in results["checkpoint"]] == ["100", "100"]
+    assert list(results["steps"]) == [100, 100]
 
 
 @pytest.mark.parametrize(("steps", "played", "points"), [(1600, 1600, 200), (10**10, 40, 1)])

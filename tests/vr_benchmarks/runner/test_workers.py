@@ -2,16 +2,27 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from tests.vr_benchmarks.sample_agents import SMALL, Careless, Crashes, run_small, stored_files
+from tests.vr_benchmarks.sample_agents import (
+    SMALL,
+    Careless,
+    Crashes,
+    Hangs,
+    run_small,
+    stored_files,
+)
 from vr_benchmarks import RunsFailed, load_results
+from vr_benchmarks.runner import cluster as dask_cluster
 
 ROOT = Path(__file__).parents[3]
 CARELESS = "tests.vr_benchmarks.sample_agents:Careless"
 SEEDS = 6
+COMMAND = [sys.executable, "-c", "from vr_benchmarks.cli.app import main; main()", "run"]
 COLUMNS = ["agent", "seed", "score", "final_score"]
 
 
@@ -50,14 +61,48 @@ def test_two_workers_give_the_same_scores_and_a_crash_takes_one_run(tmp_path, ex
     settings = SMALL | {"reward": lambda slot: slot.on_time.sum(axis=-1)}
     results = run_small(tmp_path, local, seeds=SEEDS, settings=settings, workers=2)
     assert results[COLUMNS].equals(expected)
-    with pytest.raises(RunsFailed, match="worker was lost") as raised:
-        run_small(tmp_path / "crash", Crashes, local, seeds=1, workers=2)
+    with pytest.raises(RunsFailed, match="worker was lost, with exit status 0") as raised:
+        run_small(tmp_path / "crash", Crashes, local, seeds=1)
     assert raised.value.results[0][COLUMNS].equals(expected[:1])
 
 
+def test_a_run_past_the_time_limit_fails_alone(tmp_path, expected):
+    hangs = {"agent": Hangs, "hyperparameters": {"pid_folder": str(tmp_path)}}
+    with pytest.raises(RunsFailed, match=r"time limit of 0\.5 s") as raised:
+        run_small(tmp_path / "serial", hangs, CARELESS, seeds=1, time_limit_s=0.5)
+    assert list(raised.value.results[0]["score"]) == [expected["score"][0]]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM")
+def test_workers_end_with_a_command_that_is_terminated(tmp_path):
+    psutil = pytest.importorskip("psutil")
+    (pids := tmp_path / "pids").mkdir()
+    arguments = ["--agent", f"{Hangs.__module__}:Hangs", "--param", f"pid_folder={pids}"]
+    with subprocess.Popen([*COMMAND, *arguments, "--out", tmp_path / "out"]) as command:
+        while not list(pids.iterdir()):
+            assert command.poll() is None
+            time.sleep(0.05)
+        worker = psutil.Process(int(next(pids.iterdir()).name))
+        command.terminate()
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(600):
+            if worker.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.05)
+        worker.kill()
+        pytest.fail("the worker outlived its command")
+
+
 def test_a_killed_sweep_resumes_to_the_same_scores(tmp_path, expected):
-    command = [sys.executable, "-c", "from vr_benchmarks.cli.app import main; main()", "run"]
-    command += ["--agent", f"careless={KILLS_ONCE['agent']}", "--seeds", str(SEEDS)]
+    command = [
+        *COMMAND,
+        "--workers",
+        "0",
+        "--agent",
+        f"careless={KILLS_ONCE['agent']}",
+        "--seeds",
+        str(SEEDS),
+    ]
     command += ["--steps", "40", "--set", "num_sbs=2", "--set", "num_users=8", "--out", tmp_path]
     killed = subprocess.run(command, env=os.environ | {"KILL_ONCE_FOLDER": str(tmp_path)})
     assert killed.returncode == -signal.SIGKILL
@@ -68,17 +113,30 @@ def test_a_killed_sweep_resumes_to_the_same_scores(tmp_path, expected):
     assert load_results(tmp_path)[COLUMNS].equals(expected)
 
 
-def test_a_dask_cluster_that_loses_a_worker_gives_the_same_scores(tmp_path, expected):
+def test_a_dask_cluster_with_no_workers_yet_says_so_and_outlasts_the_loss_of_one(
+    tmp_path, expected, monkeypatch
+):
     distributed = pytest.importorskip("distributed")
     loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(
-        n_workers=0, scheduler_kwargs={"dashboard": False}, **loopback
-    ) as cluster:
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+    said, workers = [], []
+
+    def start_workers(console, text=""):
+        said.append(text)
+        # As ../venv/bin/python does, this spelling gives the workers other paths to the libraries.
+        folder = Path(sys.executable).parent
+        python = folder / ".." / folder.name / Path(sys.executable).name
+        command = [python, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
         command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
         command += ["--dashboard-address", "127.0.0.1:0"]
         environment = os.environ | {"KILL_ONCE_FOLDER": str(tmp_path)}
-        workers = [subprocess.Popen(command, env=environment, cwd=tmp_path) for _ in range(2)]
+        while len(workers) < 2:
+            workers.append(subprocess.Popen(command, env=environment, cwd=tmp_path))
+
+    monkeypatch.setattr(dask_cluster, "_LOOK_EVERY_S", 0.1)
+    monkeypatch.setattr("rich.console.Console.print", start_workers)
+    with distributed.LocalCluster(
+        n_workers=0, scheduler_kwargs={"dashboard": False}, **loopback
+    ) as cluster:
         try:
             results = run_small(
                 tmp_path, KILLS_ONCE, seeds=SEEDS, scheduler=cluster.scheduler_address
@@ -88,5 +146,6 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_scores(tmp_path, expe
             for worker in workers:
                 worker.kill()
                 worker.wait()
+    assert f"no workers, so {SEEDS} runs are waiting" in said[0]
     assert -signal.SIGKILL in statuses
     assert results[COLUMNS].equals(expected)

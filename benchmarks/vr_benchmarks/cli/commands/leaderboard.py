@@ -30,9 +30,9 @@ def leaderboard(
     """Rank an agent among ours, on a fixed suite."""
     import pandas as pd
 
-    from vr_agents.checkpoints.files import write_atomically
     from vr_agents.registry import BUILTIN_AGENTS
     from vr_benchmarks.leaderboard import ranking, shipped, suite
+    from vr_benchmarks.storage.outputs import publish
     from vr_benchmarks.sweep import AgentSpec
 
     envs = _among("environment", env, suite.ENVS)
@@ -69,10 +69,9 @@ def leaderboard(
     for each in shown:
         each.print()
     if agents:
-        write_atomically(
-            out / "leaderboard.md", "\n".join(each.section() for each in shown).encode()
-        )
-        print(f"Wrote {out / 'leaderboard.md'}.")
+        page = "\n".join(each.section() for each in shown)
+        (path,) = publish(out, {"leaderboard.md": page.encode()}).values()
+        print(f"Wrote {path}.")
 
 
 def _among(kind: str, chosen: list[str] | None, known: Collection[str]) -> list[Any]:

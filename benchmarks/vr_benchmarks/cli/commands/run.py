@@ -41,7 +41,12 @@ def run(
     protocol: Annotated[str | None, Option(help="online or holdout. [default: online]")] = None,
     seeds: Annotated[int | None, Option(help="Deployments at each point. [default: 10]")] = None,
     steps: Annotated[
-        int | None, Option(help="Slots of the episode online, or of training. [default: 5000]")
+        int | None,
+        Option(
+            parser=options.count,
+            metavar="SLOTS",
+            help="Slots of the episode online, or of training. [default: 5000]",
+        ),
     ] = None,
     split: Annotated[
         str | None, Option(help="The seed range to score: test, tune or train. [default: test]")
@@ -58,6 +63,12 @@ def run(
     out: options.Out = Path("results"),
     workers: options.Workers = 1,
     scheduler: options.Scheduler = None,
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="Fail a run that takes longer than this.")
+    ] = None,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Make only the Ith of N shares of the runs.")
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List the runs, and make none.")] = False,
 ) -> None:
     """Score agents over seeds and a grid of settings."""
@@ -85,10 +96,8 @@ def run(
     options.apply_params(keys["agents"], params)
     options.apply_checkpoints(keys["agents"], checkpoints)
     sweep = Sweep.checked(keys, "sweep key")
-    if dry_run:
-        _list_runs(sweep, out)
-    else:
-        _run(sweep, out, workers=workers, scheduler=scheduler)
+    where = {"workers": workers, "scheduler": scheduler, "time_limit_s": time_limit, "shard": shard}
+    (_list_runs if dry_run else _run)(sweep, out.expanduser(), **where)
 
 
 def _run(sweep: Sweep, out: Path, **where: Any) -> None:
@@ -103,39 +112,46 @@ def _run(sweep: Sweep, out: Path, **where: Any) -> None:
 
 
 def _show(results: pd.DataFrame, out: Path) -> None:
-    from vr_agents.checkpoints.files import write_atomically
     from vr_benchmarks.reporting.conditions import common_ground
     from vr_benchmarks.reporting.figures import Charts
     from vr_benchmarks.reporting.plotting import image
     from vr_benchmarks.reporting.summary import summarise
     from vr_benchmarks.reporting.tables import score_table
-    from vr_benchmarks.storage.store import Store
+    from vr_benchmarks.storage.outputs import publish
 
     if results.empty:
         return
     table = score_table(summarise(results, results["agent"].iloc[0]))
     table._replace(title=common_ground(results)).print()
-    picture = out / "learning_curves.png"
-    write_atomically(picture, image(Charts(results, Store(out)).learning_curves().figure, "png"))
+    curves = image(Charts(results, out).learning_curves().figure, "png")
+    (picture,) = publish(out, {"learning_curves.png": curves}).values()
     print(f"Wrote {out / 'results.csv'} and {picture}. For more: vr-bench report {out}")
 
 
-def _list_runs(sweep: Sweep, out: Path) -> None:
-    from vr_benchmarks.reporting.markup import Table, shown_name, shown_value
+def _list_runs(sweep: Sweep, out: Path, **where: Any) -> None:
+    from vr_benchmarks.reporting.markup import TextTable, shown_name, shown_value
+    from vr_benchmarks.runner.ledger import Ledger
     from vr_benchmarks.runner.plan import plan
+    from vr_benchmarks.runner.running import shard_of
+    from vr_benchmarks.runner.workers import Where
     from vr_benchmarks.storage.results import cell
     from vr_benchmarks.storage.store import Store
 
-    names = [*sweep.settings, *sweep.grid]
-    rows = []
-    for entry in (each.entry for each in plan(sweep)):
-        stored = set(Store(out).seeds(entry.series))
-        values = [shown_value(cell(entry.settings[name])) for name in names]
-        rows += [
-            [entry.env, *values, shown_name(entry.label, entry.privileged), str(seed), state]
-            for seed in range(sweep.seeds)
-            for state in ["stored" if seed in stored else "to run"]
+    shard, planned = Where.checked(where, "option").shard, plan(sweep)
+    ledger, names = Ledger(Store(out), planned), [*sweep.settings, *sweep.grid]
+    rows = [
+        [
+            each.entry.env,
+            *(shown_value(cell(each.entry.settings[name])) for name in names),
+            shown_name(each.entry.label, each.entry.privileged),
+            str(seed),
+            "to run" if ledger.lacks(each, seed) else "stored",
         ]
+        for each, seed in shard_of(planned, shard)
+        if each.entry.label
+    ]
     note = f"{len(rows)} runs, of which {sum(row[-1] == 'stored' for row in rows)} are stored."
     header = ["env", *names, "agent", "seed", "state"]
-    Table(f"Runs under the {sweep.protocol} protocol", note, header, rows, len(names) + 2).print()
+    TextTable(
+        f"Runs under the {sweep.protocol} protocol", note, header, rows, len(names) + 2
+    ).print()

@@ -18,18 +18,20 @@ def tune(
     workers: Workers = 1,
 ) -> None:
     """Find the defaults of the papers' learners, with an equal budget on tuning deployments."""
-    from vr_agents.checkpoints.files import write_atomically
     from vr_benchmarks import tuning
-    from vr_benchmarks.reporting.markup import Table
+    from vr_benchmarks.reporting.markup import TextTable
+    from vr_benchmarks.storage.outputs import publish
 
     results = tuning.tune(agents or list(tuning.SEARCH_SPACES), out=out, workers=workers)
     rows = [
         [agent, " ".join(f"{name}={value}" for name, value in values.items()), objective.text()]
         for agent, (values, objective) in results.items()
     ]
-    note = "Users on time per slot, on the tuning deployments that chose these values."
-    Table("Best hyperparameters", note, ["agent", "hyperparameters", "objective"], rows, 2).print()
+    note = "The mean of score and final score, on the tuning deployments that chose these values."
+    TextTable(
+        "Best hyperparameters", note, ["agent", "hyperparameters", "objective"], rows, 2
+    ).print()
     best = {agent: tuned.hyperparameters for agent, tuned in results.items()}
     text = json.dumps({"format": 1, "agents": best}, indent=2) + "\n"
-    write_atomically(out / "best.json", text.encode())
-    print(f"Wrote {out / 'best.json'}, with every run in results.csv beside it.")
+    (path,) = publish(out, {"best.json": text.encode()}).values()
+    print(f"Wrote {path}, with every run in results.csv beside it.")

@@ -25,7 +25,9 @@ def watch(
         Path | None, Option(metavar="FILE", help="A saved agent, which then plays frozen.")
     ] = None,
     seed: Annotated[int, Option(help="The deployment of this seed of `vr-bench run`.")] = 0,
-    steps: Annotated[int, Option(help="Slots to play.")] = 200,
+    steps: Annotated[
+        int, Option(parser=options.count, metavar="SLOTS", help="Slots to play.")
+    ] = 200,
     every: Annotated[int, Option(help="Draw one slot in so many, to see slow changes.")] = 1,
     fps: Annotated[float, Option(help="Frames a second.")] = 10.0,
     out: Annotated[
@@ -39,10 +41,10 @@ def watch(
     hyperparameters = _one_each(
         [text.removeprefix(f"{agent}.") for text in params or []], "--param"
     )
-    score = show(
+    score, scoring = show(
         env, _one_each(settings, "--set"), agent, hyperparameters, checkpoint, showing, out
     )
-    print(f"{agent}: {score:.2f} users on time a slot." + (f" Wrote {out}." if out else ""))
+    print(f"{scoring.wording}, for {agent}: {score:.2f}." + (f" Wrote {out}." if out else ""))
 
 
 def _one_each(texts: list[str] | None, flag: str) -> dict[str, Any]:

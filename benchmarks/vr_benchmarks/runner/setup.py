@@ -1,0 +1,99 @@
+"""Setting up a run: the network's config for an agent, and the agent for the network."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vr_agents.loops.seeds import Split, agent_seed
+from vr_agents.protocol import choose_action_form
+from vr_agents.registry import (
+    AgentReference,
+    check_pairing,
+    check_saveable,
+    find_agent,
+    load_checkpoint,
+    make_agent,
+    resolve_hyperparameters,
+)
+from vr_benchmarks.sweep import MAX_EPISODE_SLOTS
+from vr_envs.errors import InputError
+from vr_envs.inputs.user_code import seed_globals
+from vr_envs.registry import make_config
+from vr_envs.simulator import Simulator
+from vr_envs.task import Task
+
+
+@dataclass(frozen=True)
+class Setup:
+    """An agent and a network that fit each other. With no agent, runs compute the bound."""
+
+    config: Any
+    agent: AgentReference | None
+    hyperparameters: dict[str, Any]
+    checkpoint: Path | None = None
+    split: Split = "test"
+
+    @property
+    def episode_slots(self) -> int:
+        return episode_slots(self.config)
+
+    def new_agent(self, task: Task, env_seed: int) -> Any:
+        """The agent of the run on this seed, as it starts."""
+        assert self.agent is not None
+        seed = agent_seed(env_seed)
+        found = find_agent(self.agent, self.config)  # first, since it may import torch
+        seed_globals(seed)  # or its draws would depend on which run came before
+        agent = make_agent(found, task, seed, **self.hyperparameters)
+        if self.checkpoint is not None:
+            try:
+                load_checkpoint(agent, self.checkpoint)
+            except InputError:
+                raise
+            except Exception as error:
+                raise InputError(f"cannot load {self.checkpoint}: {error!r}") from error
+        return agent
+
+
+def set_up(
+    env: str,
+    settings: dict[str, Any],
+    agent: AgentReference,
+    hyperparameters: dict[str, Any] | None = None,
+    checkpoint: Path | None = None,
+    *,
+    slots: int | None = None,
+) -> Setup:
+    """Or raise an InputError if the agent cannot play there. `slots` is as in `episode_config`."""
+    found, hyperparameters = find_agent(agent, env), hyperparameters or {}
+    resolve_hyperparameters(found, hyperparameters)
+    if checkpoint is not None:
+        check_saveable(found)
+    config = episode_config(env, settings, slots, found)
+    check_pairing(found, Simulator(config).task, hyperparameters)
+    return Setup(config, agent, hyperparameters, checkpoint and checkpoint.expanduser())
+
+
+def episode_config(env: str, settings: dict[str, Any], slots: int | None, found: Any = None) -> Any:
+    """Where the settings do not say, an episode lasts `slots` and has the agent's action form."""
+    config = make_config(env, **settings)
+    is_set = config.model_fields_set.__contains__
+    form = choose_action_form(found, config.action_form if is_set("action_form") else None)
+    changes: dict[str, Any] = {} if form == config.action_form else {"action_form": form}
+    if slots is not None and not is_set("slots_per_period"):
+        _check_length(slots)
+        changes["slots_per_period"] = -(-slots // config.num_periods)
+    if changes:
+        config = make_config(env, **settings | changes)
+    _check_length(episode_slots(config))
+    return config
+
+
+def episode_slots(config: Any) -> int:
+    return config.num_periods * config.slots_per_period
+
+
+def _check_length(slots: int) -> None:
+    if slots > MAX_EPISODE_SLOTS:
+        raise InputError(
+            f"an episode of {slots:,} slots is past the limit of {MAX_EPISODE_SLOTS:,}"
+        )
