@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import gymnasium
 import numpy as np
+import pettingzoo
 
 from vr_envs import registry
 from vr_envs.config import NetworkConfig
@@ -32,6 +33,7 @@ def registered():
         yield TOY
     finally:
         del registry.ENVIRONMENTS[TOY], gymnasium.registry[TOY]
+        del pettingzoo.parallel_registry[TOY], pettingzoo.aec_registry[TOY]
 
 
 @with_defaults(num_sbs=2, num_users=5, max_candidates=3, slots_per_period=40)

@@ -37,6 +37,11 @@ PARTS: dict[str, dict[str, str]] = {
         "traits": "vr_agents.planning.caching.traits",
         "recipe": "vr_agents.sb3.caches:CacheRecipe",
     },
+    "vr_envs.problems.streaming.problem:StreamingProblem": {
+        "audience": "vr_agents.rules.streaming.viewers:Audience",
+        "greedy": "vr_agents.rules.streaming.greedy:StreamingGreedy",
+        "planner": "vr_agents.planning.streaming.planner:StreamingPlanner",
+    },
 }
 
 
