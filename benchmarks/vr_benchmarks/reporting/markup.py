@@ -1,4 +1,4 @@
-"""A table of text, written for a terminal, Markdown or LaTeX. Its cells stay text in each."""
+"""A table of text, written for a terminal or as Markdown. Its cells stay text in both."""
 
 import html
 import math
@@ -10,22 +10,6 @@ import rich.box
 import rich.table
 from rich.console import Console
 from rich.text import Text
-
-_LATEX = str.maketrans(
-    {special: "\\" + special for special in "&%$#_{}"}
-    | {special: f"{{{special}}}" for special in "[]*"}  # after \\, these would be its options
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-        "×": r"$\times$",
-        "µ": r"$\mu$",
-    }
-)
 
 
 class TextTable(NamedTuple):
@@ -63,21 +47,6 @@ class TextTable(NamedTuple):
         """Markdown, under the title and the note."""
         return f"### {_markdown(self.title)}\n\n{_markdown(self.note)}\n\n{self.markdown()}"
 
-    def latex(self) -> str:
-        """A `table` environment, which needs the booktabs package."""
-        columns = "l" * self.label_columns + "r" * (len(self.header) - self.label_columns)
-        starts = self.group_starts() | {0}
-        body = (
-            ("\\midrule\n" if index in starts else "") + _latex_row(row)
-            for index, row in enumerate(self.rows)
-        )
-        return (
-            "\\begin{table}\n\\centering\n"
-            f"\\caption{{{_latex(f'{self.title}. {self.note}')}}}\n"
-            f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{_latex_row(self.header)}{''.join(body)}"
-            "\\bottomrule\n\\end{tabular}\n\\end{table}\n"
-        )
-
 
 Table = TextTable
 
@@ -99,11 +68,3 @@ def shown_value(value: object) -> str:
 def _markdown(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]|]", r"\\\g<0>", " ".join(text.split()))
     return html.escape(escaped, quote=False)
-
-
-def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX)
-
-
-def _latex_row(cells: list[str]) -> str:
-    return " & ".join(map(_latex, cells)) + " \\\\\n"

@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from vr_benchmarks.intervals import mean_band
+from vr_benchmarks.reporting.columns import LAST_TENTH, Swept
+from vr_benchmarks.reporting.panels import Line, Panel
+from vr_benchmarks.reporting.wording import Quantity
 from vr_benchmarks.reproduction import drawing
 from vr_benchmarks.reproduction.claims import Claim, fewer, more, positive
 from vr_benchmarks.reproduction.drawing import Finding, across, against_setting
@@ -23,7 +27,7 @@ def headline(point: Runs) -> list[Claim]:
 def a5(runs: Runs) -> Finding:
     few, *_, many = runs.points
     claims = [more("success rises with SBSs", many.final(ESN), few.final(ESN)), *headline(many)]
-    return Finding("Success against the number of SBSs", against_setting(runs, "SBSs"), claims)
+    return Finding("Success against the number of SBSs", against_setting(runs), claims)
 
 
 def a6(runs: Runs) -> Finding:
@@ -33,7 +37,7 @@ def a6(runs: Runs) -> Finding:
         positive(f"the lead of {ESN} widens", many.gap(ESN, Q) - few.gap(ESN, Q), "users"),
         positive("correlation gains more", many.gap(Q, Q_BLIND) - few.gap(Q, Q_BLIND), "users"),
     ]
-    return Finding("Success against the number of users", against_setting(runs, "users"), claims)
+    return Finding("Success against the number of users", against_setting(runs), claims)
 
 
 def a7(runs: Runs) -> Finding:
@@ -42,8 +46,7 @@ def a7(runs: Runs) -> Finding:
         more("success rises with the backhaul rate", fast.final(ESN), slow.final(ESN)),
         positive(f"the lead of {ESN} shrinks", slow.gap(ESN, Q) - fast.gap(ESN, Q), "users"),
     ]
-    figure = against_setting(runs, "backhaul rate (Gbit/s)", x_unit=1e9)
-    return Finding("Success against the backhaul rate", figure, claims)
+    return Finding("Success against the backhaul rate", against_setting(runs), claims)
 
 
 def a8(runs: Runs) -> Finding:
@@ -63,18 +66,22 @@ def a9(runs: Runs) -> Finding:
         positive("uplink correlation is below 1, by", 1 - _rho(many, ESN), ""),
         positive("L is above 1, by", _union(few, ESN) - 1, "viewports"),
     ]
-    measures = {"uplink correlation ρ": _rho, "downlink union L (viewports)": _union}
-    return Finding("Correlation of served users", against_setting(runs, "users", measures), claims)
+    readings = {
+        Quantity("Uplink correlation ρ"): _rho,
+        Quantity("Downlink union L", "viewports"): _union,
+    }
+    return Finding("Correlation of served users", against_setting(runs, readings), claims)
 
 
 def a10(runs: Runs) -> Finding:
-    figure, (axes,) = drawing.panels()
     panorama_mbps = runs.config("panorama_bps") / 1e6
-    for label, style in drawing.styles(runs):
+    lines = []
+    for label, look in drawing.looks(runs).items():
         sizes, shares = across(runs, label, _union_mbps), across(runs, label, _percent_in_360)
-        drawing.draw_points(axes, sizes.mean(axis=0).tolist(), shares, style)
-    axes.axvline(panorama_mbps, color="grey", lw=0.8)
-    axes.set(xlabel="mean size L of the union (Mbit/s)", ylabel="contents sent in 360° (%)")
+        lines.append(Line(look, sizes.mean(axis=0), *mean_band(shares)))
+    x_label = Quantity("Mean size L of the union", "Mbit/s").label(LAST_TENTH)
+    y_label = Quantity("Contents sent in 360°", "%").label(LAST_TENTH)
+    panel = Panel("joined", x_label, y_label, lines, marks=(panorama_mbps,))
 
     by_seed = zip(across(runs, ESN, _percent_in_360), across(runs, ESN, _union_mbps), strict=True)
     switches = np.array([np.interp(50, shares, sizes) for shares, sizes in by_seed])
@@ -83,7 +90,7 @@ def a10(runs: Runs) -> Finding:
         positive("the format switches where L is", switches, "Mbit/s", panorama_mbps),
         positive("without correlation, 360° is always sent", blind, "%", 100),
     ]
-    return Finding("The backhaul's format", figure, claims)
+    return Finding("The backhaul's format", [panel], claims)
 
 
 def a11(runs: Runs) -> Finding:
@@ -93,13 +100,8 @@ def a11(runs: Runs) -> Finding:
         fewer("success falls with uplink correlation", weak.final(ESN), strong.final(ESN)),
         positive("correlation then gains less", shrinkage, "users"),
     ]
-    figure = against_setting(
-        runs,
-        "reach of tracking correlation (m)",
-        {"share of a user's frames on time": _success_per_user},
-        x_scale="log",
-    )
-    return Finding("Success against uplink correlation", figure, claims)
+    readings = {Quantity("Mean share of a user's frames on time"): _success_per_user}
+    return Finding("Success against uplink correlation", against_setting(runs, readings), claims)
 
 
 def a12(runs: Runs) -> Finding:
@@ -108,27 +110,28 @@ def a12(runs: Runs) -> Finding:
         fewer(f"period 3: fewer slots to converge than {Q}", slots(ESN, 3), slots(Q, 3), 33),
         fewer("fewer than in period 1", slots(ESN, 3), slots(ESN, 1), 33),
     ]
-    return Finding("Convergence", drawing.learning_curves(runs, (1, 3)), claims)
+    return Finding(
+        "Convergence", [drawing.learning_curves(runs, period) for period in (1, 3)], claims
+    )
 
 
 def a13(runs: Runs) -> Finding:
-    figure, (axes,) = drawing.panels()
     periods = range(1, runs.num_periods + 1)
-    slots = {}
-    for label, style in drawing.styles(runs):
-        slots[label] = np.column_stack([runs.convergence(label, period) for period in periods])
-        drawing.draw_points(axes, periods, slots[label], style)
-    axes.set(xlabel="period", ylabel="slots to converge")
+    slots = {
+        spec.name: np.column_stack([runs.convergence(spec.name, period) for period in periods])
+        for spec in runs.sweep.agents
+    }
+    panel = drawing.against(runs, Swept.of("period", periods), slots, "Slots to converge")
 
     first, last = ({label: each[:, end] for label, each in slots.items()} for end in (0, -1))
     extra_fall = (first[ESN] - last[ESN]) - (first[Q] - last[Q])
     claims = [
         fewer("slots to converge fall with the period", last[ESN], first[ESN]),
         positive(f"they fall more than for {Q}", extra_fall, "slots"),
-        fewer(f"period 9: fewer than {Q}", last[ESN], last[Q], 9.6),
+        fewer(f"period {runs.num_periods}: fewer than {Q}", last[ESN], last[Q], 9.6),
         fewer(f"fewer than {Q} without correlation", last[ESN], last[Q_BLIND], 14.3),
     ]
-    return Finding("Convergence by period", figure, claims)
+    return Finding("Convergence by period", [panel], claims)
 
 
 def _rho(point: Runs, label: str) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vr_benchmarks.reporting.wording import Quantity
 from vr_benchmarks.reproduction import drawing
 from vr_benchmarks.reproduction.claims import Claim, fewer, more, positive
 from vr_benchmarks.reproduction.drawing import Finding, against_setting
@@ -22,13 +23,13 @@ def headline(point: Runs) -> list[Claim]:
 def b4a(runs: Runs) -> Finding:
     few, *_, many = runs.points
     rises = more("reliability rises with SBSs", many.final(ELSM), few.final(ELSM))
-    figure = against_setting(runs, "SBSs")
-    return Finding("Reliability against the number of SBSs", figure, [rises, *_over_rivals(many)])
+    claims = [rises, *_over_rivals(many)]
+    return Finding("Reliability against the number of SBSs", against_setting(runs), claims)
 
 
 def b4b(runs: Runs) -> Finding:
-    figure = against_setting(runs, "SBSs")
-    return Finding("Random caches and formats", figure, _over_ablations(runs.points[-1]))
+    claims = _over_ablations(runs.points[-1])
+    return Finding("Random caches and formats", against_setting(runs), claims)
 
 
 def b5(runs: Runs) -> Finding:
@@ -43,7 +44,7 @@ def b5(runs: Runs) -> Finding:
         more(f"tuned κ: more slots than {ESN}", slots(ELSM), slots(ESN), 13),
         more(f"tuned κ: ends above {ESN}", final(ELSM), final(ESN), 12),
     ]
-    return Finding("Convergence", drawing.learning_curves(runs), claims)
+    return Finding("Convergence", [drawing.learning_curves(runs)], claims)
 
 
 def b6(runs: Runs) -> Finding:
@@ -52,8 +53,8 @@ def b6(runs: Runs) -> Finding:
     for rival in (ESN, Q):
         shrinkage = narrow.gap(ELSM, rival) - wide.gap(ELSM, rival)
         claims.append(positive(f"the lead over {rival} shrinks", shrinkage, "users"))
-    figure = against_setting(runs, "feed bandwidth (GHz)", x_unit=1e9, x_scale="log")
-    return Finding("Reliability against the backhaul bandwidth", figure, claims)
+    panels = [panel._replace(log_x=True) for panel in against_setting(runs)]
+    return Finding("Reliability against the backhaul bandwidth", panels, claims)
 
 
 def b7(runs: Runs) -> Finding:
@@ -73,9 +74,11 @@ def b8(runs: Runs) -> Finding:
         positive("so do cached 360° contents", in_360, "contents"),
         positive("visible ones rise faster", visible - in_360, "contents"),
     ]
-    measures = {"visible contents in a cache": _visible, "360° contents in a cache": _in_360}
-    figure = against_setting(runs, "cache size (Mbit)", measures, x_unit=1e6)
-    return Finding("What Theorem 2 caches", figure, claims)
+    readings = {
+        Quantity("Visible contents in a cache"): _visible,
+        Quantity("360° contents in a cache"): _in_360,
+    }
+    return Finding("What Theorem 2 caches", against_setting(runs, readings), claims)
 
 
 def _over_rivals(point: Runs) -> list[Claim]:

@@ -50,6 +50,10 @@ class Runs:
     def num_periods(self) -> int:
         return self.sweep.settings.get("num_periods", 1)
 
+    @property
+    def scoring(self) -> dict[str, Any]:
+        return self.frame.attrs["scoring"][self.sweep.env[0]]
+
     def config(self, name: str) -> Any:
         """An environment setting, as the first run had it."""
         return load_run(self.folder, self.frame["run"].iloc[0]).summary["config"][name]

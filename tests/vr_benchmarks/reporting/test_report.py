@@ -1,14 +1,26 @@
+import re
+
+import numpy as np
 import pandas as pd
 import pytest
 
-from tests.vr_benchmarks.sample_agents import Fixed, Raises, run_small
-from vr_benchmarks import RunsFailed, load_results, report
+from tests import toy_problem
+from tests.vr_benchmarks.sample_agents import Counting, Fixed, Raises, run_small
+from vr_benchmarks import RunsFailed, load_results, load_run, report
 from vr_benchmarks.intervals import mean_interval
-from vr_benchmarks.reporting.colours import agent_colours
 from vr_benchmarks.reporting.figures import Charts
 from vr_envs.errors import InputError
 
 MARKUP, FORMULA = "<b>=1&_%", r"=1+$\oops$|"
+
+
+def drain(batch):
+    return {"drain_j": 1e-3 * batch.on_time.sum(axis=-1)}
+
+
+def drawn(folder, results=None):
+    charts = Charts(load_results(folder) if results is None else results, folder).all()
+    return {name: panel for chart in charts for name, panel in chart.panels.items()}
 
 
 @pytest.fixture(scope="module")
@@ -21,60 +33,119 @@ def folder(tmp_path_factory):
         Raises,
     ]
     with pytest.raises(RunsFailed):
-        run_small(folder, *agents, settings={}, grid={"num_sbs": [3, 5]}, seeds=6)
-    report(folder, baseline=MARKUP)
+        run_small(
+            folder, *agents, settings={"extra_metrics": drain}, grid={"num_sbs": [3, 5]}, seeds=6
+        )
+    report(folder, baseline=MARKUP, metrics="drain_j:min")
     return folder
 
 
 def test_the_summary_pairs_each_agent_with_the_baseline_within_a_condition(folder):
     summary = pd.read_csv(folder / "summary.csv").set_index(["num_sbs", "agent"])
-    scores = (
-        load_results(folder)
-        .query("num_sbs == 5")
-        .pivot(index="seed", columns="agent", values="score")
-    )
-    expected = mean_interval(scores["_weak (place=7)"] - scores[MARKUP])
-    row = summary.loc[5, "_weak (place=7)"]
-    assert (row.score_difference, row.score_difference_ci) == pytest.approx(expected[:2])
-    assert row.score_verdict == "worse"
+    runs, row = load_results(folder).query("num_sbs == 5"), summary.loc[5, "_weak (place=7)"]
+    for column, verdict in (("score", "worse"), ("mean_drain_j", "better")):
+        values = runs.pivot(index="seed", columns="agent", values=column)
+        expected = mean_interval(values["_weak (place=7)"] - values[MARKUP])
+        found = row[f"{column}_difference"], row[f"{column}_difference_ci"]
+        assert found == pytest.approx(expected[:2])
+        assert row[f"{column}_verdict"] == verdict
+    assert row.num_users == 25
     assert summary.loc[5, f"'{FORMULA}"].score_verdict == "not significant"
 
 
 def test_labels_stay_text_everywhere(folder):
-    page = (folder / "report.html").read_text()
+    page = (folder / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;=1&amp;_%" in page
     assert "<b>" not in page
-    latex = (folder / "tables/differences.tex").read_text()
+    latex = (folder / "tables/differences.tex").read_text(encoding="utf-8")
     assert r"\textless{}b\textgreater{}=1\&\_\%" in latex
     assert r"=1+\$\textbackslash{}oops\$\textbar{}" in latex
-    assert r"| &lt;b&gt;=1&amp;\_% |" in (folder / "tables/scores.md").read_text()
+    assert r"| &lt;b&gt;=1&amp;\_% |" in (folder / "tables/scores.md").read_text(encoding="utf-8")
     assert {MARKUP, f"'{FORMULA}"} < set(pd.read_csv(folder / "results.csv")["agent"])
 
 
 def test_the_page_holds_every_figure_and_owns_up_to_failed_runs(folder):
-    names = {"learning_curves", "score_against_num_sbs", "score_against_param.place"}
-    names |= {"user_success", "delay"}
+    a_condition = ["learning_curves", "user_success", "delay", "score_against_mean_drain_j"]
+    a_condition += ["score_against_param-place", "mean_drain_j_against_param-place"]
+    names = {f"{name}-num_sbs-{count}" for name in a_condition for count in (3, 5)}
+    names |= {"score_against_num_sbs", "mean_drain_j_against_num_sbs"}
     for suffix in ("png", "pdf"):
         assert {file.stem for file in folder.glob(f"figures/*.{suffix}")} == names
-    page = (folder / "report.html").read_text()
+    page = (folder / "report.html").read_text(encoding="utf-8")
     assert page.count('src="data:image/png') == page.count("src=") == len(names)
     assert "Some runs of Raises failed" in page
 
 
-def test_a_curve_averages_to_its_agents_score(folder):
-    results = load_results(folder).query("num_sbs == 3")
-    figure = Charts(results, folder).learning_curves().figure
-    means = [line.get_ydata().mean() for line in figure.axes[0].lines]
-    assert means == pytest.approx(list(results.groupby("agent", sort=False)["score"].mean()))
-    assert "_weak (place=6)" in [text.get_text() for text in figure.legends[0].get_texts()]
+def test_figures_are_a_column_wide_and_have_no_type_3_fonts(folder):
+    for file in folder.glob("figures/*.pdf"):
+        pdf = file.read_bytes()
+        assert re.search(rb"/MediaBox \[ 0 0 252 ", pdf)
+        assert b"/CIDFontType2" in pdf
+        assert b"/Type3" not in pdf
 
 
-def test_an_unknown_baseline_is_refused(folder):
-    with pytest.raises(InputError, match=r"did you mean '_weak \(place=6\)'"):
-        report(folder, baseline="weak (place=6)")
+def test_figures_show_the_runs_own_means(folder):
+    results, panels = load_results(folder), drawn(folder)
+    means = results.groupby(["agent", "num_sbs"], sort=False)["score"].mean()
+    for line in panels["score_against_num_sbs"].lines:
+        assert line.y == pytest.approx(means[line.look.name].sort_index().tolist())
+    for line in panels["learning_curves-num_sbs-3"].lines:
+        assert line.y.mean() == pytest.approx(means[line.look.name, 3])
+
+    runs = results.query("num_sbs == 5 and agent == @MARKUP")["run"]
+    users = np.concatenate([load_run(folder, run).arrays["user_success"] for run in runs])
+    line = panels["user_success-num_sbs-5"].lines[0]
+    assert line.y == pytest.approx([np.mean(users <= level) for level in line.x])
 
 
-def test_agents_keep_their_colours_and_do_not_share_them():
-    many = agent_colours(["ucb", "esn", *"abcdefghijkl"])
-    assert len(set(many.values())) == len(many)
-    assert agent_colours(["ucb"])["ucb"] == many["ucb"]
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"baseline": "weak (place=6)"}, r"did you mean '_weak \(place=6\)'"),
+        ({"metrics": ["drain"]}, "unknown metric 'drain'; did you mean 'mean_drain_j'"),
+        ({"metrics": ["num_sbs"]}, "holds no measurement"),
+        ({"metrics": ["drain_j", "mean_drain_j:max"]}, "given twice"),
+    ],
+)
+def test_a_wrong_name_is_refused(folder, keys, message):
+    with pytest.raises(InputError, match=message):
+        report(folder, **keys)
+
+
+def test_only_trained_agents_have_a_learning_curve_under_holdout(tmp_path):
+    settings = {"num_sbs": 2, "num_users": 8, "slots_per_period": 10}
+    results = run_small(tmp_path, "greedy", Counting, protocol="holdout", settings=settings)
+    (line,) = drawn(tmp_path)["learning_curves"].lines
+    assert line.look.name == "Counting"
+    assert "learning_curves" not in drawn(tmp_path, results.query("agent == 'greedy'"))
+
+
+def test_another_problem_is_reported_in_its_own_words_and_without_delays(tmp_path):
+    with toy_problem.registered() as env:
+        results = run_small(tmp_path, Fixed, "random", env=env, settings={}, seeds=5)
+    (idle, _) = report(tmp_path).itertuples()
+    scores = results.query("agent == 'Fixed'")["score"]
+    assert idle.score == pytest.approx(scores.mean())
+    assert idle.score < 0 < idle.longest_backlog
+
+    panels = drawn(tmp_path)
+    assert set(panels) == {"score_by_agent", "learning_curves", "user_success"}
+    assert panels["learning_curves"].y_label == "Profit a user and second (coins)"
+    assert panels["user_success"].lines[0].x[0] < 0
+    assert re.search(r"Fixed & \$-\$\d", (tmp_path / "tables/scores.tex").read_text())
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Longest backlog" in page
+    assert not re.search(r"\bon time|frames|Jain", re.sub(r'"data:.*?"', "", page))
+
+
+def test_a_users_own_files_stay_and_outdated_figures_go(tmp_path):
+    run_small(tmp_path, "greedy")
+    report(tmp_path, metrics=["served"])
+    own = ["summary.csv", "report.html", "tables/scores.tex", "figures/mine.pdf"]
+    for name in own:
+        (tmp_path / name).write_text("mine")
+    with pytest.warns(UserWarning, match="is yours"):
+        summary = report(tmp_path)
+    assert {(tmp_path / name).read_text() for name in own} == {"mine"}
+    assert pd.read_csv(tmp_path / "summary-2.csv")["score"][0] == summary["score"][0]
+    assert not list(tmp_path.glob("*/*served*"))

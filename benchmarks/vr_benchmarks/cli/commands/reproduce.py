@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from vr_benchmarks.cli.options import Out, Scheduler, Workers
+from vr_benchmarks.cli.options import Out, Scheduler, Workers, read_assignments
 
 
 def reproduce(
@@ -18,6 +18,14 @@ def reproduce(
             "sensitivity-A, sensitivity-B. Repeat it for more. [default: all]",
         ),
     ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="Change a setting in every run, or give the swept one other values: NAME=V1,V2.",
+        ),
+    ] = None,
     quick: Annotated[
         bool, Option("--quick", help="A rough look: few, short runs, and no study unless named.")
     ] = False,
@@ -28,8 +36,9 @@ def reproduce(
     """Run the papers' figures again, and score their claims."""
     from vr_benchmarks.reproduction import reproducing
 
+    changes = read_assignments(settings, "--set")
     tables = reproducing.reproduce(
-        figures or (), out=out, quick=quick, workers=workers, scheduler=scheduler
+        figures or (), out=out, quick=quick, changes=changes, workers=workers, scheduler=scheduler
     )
     for table in tables.values():
         table.print()

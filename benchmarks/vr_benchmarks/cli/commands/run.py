@@ -12,8 +12,6 @@ from vr_benchmarks.runner.failures import RunsFailed
 from vr_envs.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from vr_benchmarks.sweep import Sweep
 
 
@@ -101,31 +99,15 @@ def run(
 
 
 def _run(sweep: Sweep, out: Path, **where: Any) -> None:
+    from vr_benchmarks.reporting.overview import show_results
     from vr_benchmarks.runner.running import run_sweeps
 
     try:
         (results,) = run_sweeps([sweep], out=out, **where)
     except RunsFailed as failed:
-        _show(failed.results[0], out)
+        show_results(failed.results[0], out)
         raise
-    _show(results, out)
-
-
-def _show(results: pd.DataFrame, out: Path) -> None:
-    from vr_benchmarks.reporting.conditions import common_ground
-    from vr_benchmarks.reporting.figures import Charts
-    from vr_benchmarks.reporting.plotting import image
-    from vr_benchmarks.reporting.summary import summarise
-    from vr_benchmarks.reporting.tables import score_table
-    from vr_benchmarks.storage.outputs import publish
-
-    if results.empty:
-        return
-    table = score_table(summarise(results, results["agent"].iloc[0]))
-    table._replace(title=common_ground(results)).print()
-    curves = image(Charts(results, out).learning_curves().figure, "png")
-    (picture,) = publish(out, {"learning_curves.png": curves}).values()
-    print(f"Wrote {out / 'results.csv'} and {picture}. For more: vr-bench report {out}")
+    show_results(results, out)
 
 
 def _list_runs(sweep: Sweep, out: Path, **where: Any) -> None:

@@ -1,7 +1,10 @@
-"""One colour an agent, in every figure."""
+"""How each agent is drawn: a colour of its own, and a marker and dashes that outlast greyscale."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from vr_benchmarks.reporting.markup import shown_name
 
 _BUILTIN = {
     "random": "#8c8c8c",
@@ -11,6 +14,11 @@ _BUILTIN = {
     "proportional-fair": "#556b2f",
     "lru": "#d2a05a",
     "lfu": "#7a5c00",
+    "buffer-based": "#c2843a",
+    "rate-based": "#5f7f9c",
+    "bola": "#3f9a5c",
+    "robust-mpc": "#c4402f",
+    "two-tier": "#8a5aa8",
     "q-learning": "#1f77b4",
     "ucb": "#2ca02c",
     "esn": "#ff7f0e",
@@ -32,6 +40,30 @@ _SPARE = (
     "#e6009e", "#3d5afe", "#e0a800", "#00796b", "#bf4b00", "#5aa9e6",
     "#6a1b6a", "#7cb342", "#455a64", "#ff6f69", "#9c7ae8", "#24d0a0",
 )  # fmt: skip
+_MARKERS = "os^DvPX<*>phd"
+_DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (3, 1.2, 1, 1.2, 1, 1.2))
+
+
+class Look(NamedTuple):
+    name: str  # in the legend
+    colour: str
+    marker: str
+    hollow: bool
+    dashes: tuple[float, ...]
+
+
+def agent_looks(privileged: Mapping[str, bool], colours: Mapping[str, str]) -> dict[str, Look]:
+    """For each label that `privileged` has, in order. No two of the first 26 share a marker."""
+    return {
+        label: Look(
+            shown_name(label, sees_deployment),
+            colours[label],
+            _MARKERS[index % len(_MARKERS)],
+            index % 2 == 1,
+            _DASHES[index % len(_DASHES)],
+        )
+        for index, (label, sees_deployment) in enumerate(privileged.items())
+    }
 
 
 def agent_colours(labels: Iterable[str]) -> dict[str, str]:
