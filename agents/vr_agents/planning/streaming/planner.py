@@ -29,7 +29,7 @@ from vr_envs.task import Task
 class StreamingPlannerSettings(PricingSettings):
     """The prices' weights, and how much more than its price an urgent bit is worth."""
 
-    sweeps: int = setting(2, "Passes over the SBSs' powers; 0 keeps them all full", ge=0, le=10)
+    sweeps: int = setting(3, "Passes over the SBSs' powers; 0 keeps them all full", ge=0, le=10)
     smoothing: float = setting(0.24, "Weight of the past in a user's fair share", ge=0, lt=1)
     own_slope: float = setting(
         0.45, "Log of the price's rise as a user's buffer drains", ge=0, le=50

@@ -1,0 +1,1 @@
+"""Choosing hyperparameters, with the same budget for every agent."""
