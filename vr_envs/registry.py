@@ -61,7 +61,7 @@ def make_config(
 
 def read_scenario(path: str | Path, file_settings: Collection[str] = ()) -> dict[str, Any]:
     """The settings in a TOML file. Paths in it are relative to the file."""
-    from vr_envs.inputs.network_files import read_toml
+    from vr_envs.inputs.files import read_toml
 
     if not isinstance(path, str | Path):
         raise InputError(f"scenario={path!r}: it should be the path of a TOML file")

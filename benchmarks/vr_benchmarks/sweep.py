@@ -9,7 +9,7 @@ from pydantic import field_validator, model_validator
 
 from vr_agents.loops.seeds import MAX_SEEDS, Split
 from vr_envs.errors import InputError
-from vr_envs.inputs.network_files import read_toml
+from vr_envs.inputs.files import read_toml
 from vr_envs.settings import Settings, setting
 
 Protocol = Literal["online", "holdout"]

@@ -1,11 +1,14 @@
-"""Opening a user's file, within a size limit, and parsing its text."""
+"""Opening a user's file, within a size limit: as text, TOML or JSON."""
 
 import json
+import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from vr_envs.errors import InputError
+
+MAX_TOML_BYTES = 2_000_000
 
 
 def checked_file(path: str | Path, max_bytes: int) -> Path:
@@ -32,10 +35,15 @@ def read_text(path: Path) -> str:
     return text
 
 
+def read_toml(path: str | Path) -> dict[str, Any]:
+    """The contents of a TOML file."""
+    return _parsed(checked_file(path, MAX_TOML_BYTES), "TOML", tomllib.loads)
+
+
 def read_json(path: str | Path, max_bytes: int) -> Any:
     """The contents of a JSON file, with its keys in lower case."""
     parse = json.JSONDecoder(object_pairs_hook=_by_lower_case_key).decode
-    return parsed(checked_file(path, max_bytes), "JSON", parse)
+    return _parsed(checked_file(path, max_bytes), "JSON", parse)
 
 
 def is_json_number(value: Any) -> bool:
@@ -43,8 +51,7 @@ def is_json_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e15
 
 
-def parsed(path: Path, language: str, parse: Callable[[str], Any]) -> Any:
-    """What `parse` makes of a file's text."""
+def _parsed(path: Path, language: str, parse: Callable[[str], Any]) -> Any:
     text = read_text(path)
     if not text.strip():
         raise InputError(f"{path}: the file is empty")

@@ -71,7 +71,7 @@ def run(
 ) -> None:
     """Score agents over seeds and a grid of settings."""
     from vr_benchmarks.sweep import Sweep
-    from vr_envs.inputs.network_files import read_toml
+    from vr_envs.inputs.files import read_toml
 
     flags = {
         "env": env or None,

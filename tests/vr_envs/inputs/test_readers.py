@@ -6,8 +6,8 @@ import pytest
 
 from tests.vr_envs.saved_files import SAVED_AS, damaged
 from vr_envs.errors import InputError
+from vr_envs.inputs.files import read_toml
 from vr_envs.inputs.gains import MAX_GAINS_BYTES, read_gains
-from vr_envs.inputs.network_files import read_toml
 from vr_envs.inputs.positions import read_positions
 
 POSITIONS = "name,x,y\nnorth,-150.5,0\nsouth,160,20.25\nwest,0,260\n"
