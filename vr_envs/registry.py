@@ -62,6 +62,7 @@ def make_config(
 def read_scenario(path: str | Path, file_settings: Collection[str] = ()) -> dict[str, Any]:
     """The settings in a TOML file. Paths in it are relative to the file."""
     from vr_envs.inputs.files import read_toml
+    from vr_envs.inputs.user_code import is_reference
 
     if not isinstance(path, str | Path):
         raise InputError(f"scenario={path!r}: it should be the path of a TOML file")
@@ -71,6 +72,9 @@ def read_scenario(path: str | Path, file_settings: Collection[str] = ()) -> dict
         name = written_name.lower()
         if name in settings:
             raise InputError(f"{path}: {name} is set twice")
-        names_file = isinstance(value, str) and (name in file_settings or ".py:" in value)
-        settings[name] = str(folder / Path(value).expanduser()) if names_file else value
+        settings[name] = value
+        if isinstance(value, str) and (".py:" in value or name in file_settings):
+            beside = folder / Path(value).expanduser()
+            if ".py:" in value or not is_reference(value) or beside.exists():  # not module:name
+                settings[name] = str(beside)
     return settings
