@@ -78,7 +78,10 @@ def perform_in_processes(
 class _Process:
     def __init__(self) -> None:
         command = [sys.executable, "-c", _MAIN, *map(os.path.abspath, sys.path)]
-        self._popen: Any = Popen(command, stdin=PIPE, stdout=PIPE, env=os.environ | _ONE_THREAD)
+        # Between jobs it waits in a folder that nobody will rename or delete.
+        self._popen: Any = Popen(
+            command, stdin=PIPE, stdout=PIPE, env=os.environ | _ONE_THREAD, cwd=sys.prefix
+        )
         self._messages: SimpleQueue[tuple[_Process, Any]] = SimpleQueue()
         Thread(target=self._listen, daemon=True).start()
 

@@ -1,6 +1,8 @@
 """Reads what release 0.1.0 stored: runs that do not describe themselves, and an index of them."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from vr_benchmarks.storage.claims import BOUND, Claim, Entry
@@ -18,14 +20,22 @@ _MEASURES = {
     "satisfied_share": "Share of users satisfied",
 }
 ARRAYS = {"user_scores": "user_success", "final_user_scores": "final_user_success"}  # now, and then
+_INDEX_START = b'{"format": 1, "entries": '
 _SET_BY_THE_RUNNER = ("action_form", "slots_per_period")
+
+
+def has_index(folder: Path) -> bool:
+    with suppress(OSError), (folder / "index.json").open("rb") as index:
+        return index.read(len(_INDEX_START)) == _INDEX_START
+    return False
 
 
 def upgraded(summary: dict[str, Any]) -> dict[str, Any]:
     """A run's summary, with what later ones say of themselves."""
     if "score" not in summary:
         return summary
-    trained_slots = None if summary["checkpoint"] else summary["training_slots"]
+    played = summary["slots" if summary["protocol"] == "online" else "training_slots"]
+    trained_slots = None if summary["checkpoint"] else played
     scoring = _SCORING | {"deadline_s": summary["config"]["deadline_s"]}
     return summary | {"scoring": scoring, "measures": _MEASURES, "trained_slots": trained_slots}
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from vr_agents.checkpoints.files import write_atomically
+from vr_benchmarks.storage import format1
 from vr_benchmarks.storage.fingerprints import ABSENT, bytes_digest, path_digest
 
 _RECEIPTS = "commands/written"  # an empty file for the digest of each thing that we wrote
@@ -30,7 +31,7 @@ def publish(
     """
     folder = Path(folder)
     (folder / _RECEIPTS).mkdir(parents=True, exist_ok=True)
-    if set_aside or (folder / "index.json").exists():
+    if set_aside or format1.has_index(folder):
         _set_aside(folder, [name for name in files if _is_foreign(folder, folder / name)])
     paths = {name: _free_path(folder, folder / name) for name in files}
     for name, path in paths.items():

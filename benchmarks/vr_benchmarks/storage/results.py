@@ -59,7 +59,8 @@ def results_frame(store: Store, shown: Sequence[Shown]) -> pd.DataFrame:
     `measures`, all the `labels`, those with `failed` runs, and those with `hidden` ones."""
     bounds = {each.entry.experiment: each.runs for each in shown if each.entry.label == BOUND}
     shown = [each for each in shown if each.entry.label != BOUND]
-    settings = list(dict.fromkeys(name for each in shown for name in each.entry.settings))
+    given = (name for entry, runs in shown if runs for name in entry.settings)
+    settings = list(dict.fromkeys(given))
     rows = [
         _row(store, entry, run, settings, bounds.get(entry.bound or "", {}).get(seed))
         for entry, runs in shown

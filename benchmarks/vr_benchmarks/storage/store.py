@@ -117,19 +117,21 @@ class Store:
 
     def _format1_claims(self, runs: Runs) -> list[Claim]:
         summaries = dict(_format1_summaries(runs))
-        path, claims = self.folder / "index.json", None
+        path = self.folder / "index.json"
+        if not summaries:
+            return []
         with suppress(OSError, ValueError, KeyError, TypeError):
-            index = json.loads(path.read_bytes())
-            claims = list(format1.claims(index["entries"], summaries))
-        return list(format1.claims(None, summaries)) if claims is None else claims
+            return list(format1.claims(json.loads(path.read_bytes())["entries"], summaries))
+        warnings.warn(f"{path} is lost or damaged, so its runs have new labels", stacklevel=2)
+        return list(format1.claims(None, summaries))
 
 
 def trained_slots_of(checkpoint: Path) -> int | None:
     """How long a saved agent was trained, if it still lies beside the run that saved it."""
     with suppress(OSError, Damaged):
         summary = run_files.read_run(checkpoint.with_suffix(".npz")).summary
-        if summary.get("saved_agent") == path_digest(checkpoint):
-            return summary["trained_slots"]
+        if summary["format"] == 1 or summary.get("saved_agent") == path_digest(checkpoint):
+            return summary.get("trained_slots")
     return None
 
 

@@ -31,8 +31,6 @@ def project(tmp_path, monkeypatch):
     (folder := tmp_path / "project").mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setenv("HOME", str(folder))
-    monkeypatch.setenv("USERPROFILE", str(folder))
     return folder
 
 
@@ -126,6 +124,8 @@ class Reader(Fixed):
     [("~/w/1.txt", "1"), (["w/0.txt", "w/1.txt"], "1"), ("w", "1"), ("w", "2")],
 )
 def test_files_that_hyperparameters_name_count_and_logs_do_not(scores_at, weights, edited):
+    if weights[0] == "~":
+        weights = f"~/{os.path.relpath(weights[2:], Path.home())}"
     agent = {"agent": Reader, "hyperparameters": {"weights": weights}}
     write({"w/0.txt": "0", "w/1.txt": "0"})
     assert scores(agent) == scores_at[0]

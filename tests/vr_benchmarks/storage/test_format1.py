@@ -74,4 +74,5 @@ def test_its_sweep_file_runs_beside_the_old_runs_and_is_never_pooled_with_them(f
 @pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_text('{"format": 1, "en')])
 def test_without_its_index_every_run_still_shows(folder, released, damage):
     damage(folder / "index.json")
-    assert sorted(load_results(folder)["run"]) == sorted(released["run"])
+    with pytest.warns(UserWarning, match="index.json is lost or damaged"):
+        assert sorted(load_results(folder)["run"]) == sorted(released["run"])
