@@ -1,14 +1,13 @@
 """The columns of the results as a report shows them: their words, units and better direction."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Real
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from vr_benchmarks.intervals import Interval
 from vr_benchmarks.reporting.markup import shown_value
-from vr_benchmarks.reporting.wording import Quantity, quantity, score_quantity
+from vr_benchmarks.reporting.wording import Quantity, are_numbers, quantity, score_quantity
 from vr_envs.errors import InputError, unknown_name
 
 LAST_TENTH = "last tenth"
@@ -113,12 +112,6 @@ class Swept(NamedTuple):
         named = quantity(name, values)
         positions = [value / named.scale for value in values]
         return cls(named.label(), positions, [f"{each:.10g}" for each in positions], numeric=True)
-
-
-def are_numbers(values: Iterable[Any]) -> bool:
-    return all(
-        isinstance(each, Real) and not isinstance(each, bool) and pd.notna(each) for each in values
-    )
 
 
 def split_along(results: pd.DataFrame, name: str) -> tuple[Swept, list[pd.DataFrame]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from vr_benchmarks.reporting.markup import shown_value
+from vr_benchmarks.reporting.wording import stated
 from vr_benchmarks.storage.results import SIZES
 
 # Each is named only where those before it leave unlike runs together.
@@ -28,6 +29,16 @@ def split_by(results: pd.DataFrame, columns: Sequence[str]) -> list[tuple[str, p
         return [("", results)]
     groups = results.groupby(list(columns), sort=False, dropna=False)
     return [(_title(dict(zip(columns, key, strict=True))), rows) for key, rows in groups]
+
+
+def in_words(rows: pd.DataFrame, columns: Sequence[str]) -> str:
+    """The condition that these rows share, for a paper: `number of users: 25, noise: -95 dBm`."""
+    values = {name: rows[name].iloc[0] for name in columns}
+    return ", ".join(
+        value if name in ("env", "protocol") else stated(name.removeprefix("param."), value)
+        for name, value in values.items()
+        if not pd.isna(value)
+    )
 
 
 def common_ground(results: pd.DataFrame) -> str:

@@ -11,7 +11,7 @@ import pandas as pd
 from vr_benchmarks.intervals import Interval, by_training, mean_interval
 from vr_benchmarks.reporting import panels
 from vr_benchmarks.reporting.columns import Metric, split_along
-from vr_benchmarks.reporting.conditions import condition_columns, split_by
+from vr_benchmarks.reporting.conditions import condition_columns, in_words, split_by
 from vr_benchmarks.reporting.looks import Look, agent_colours, agent_looks
 from vr_benchmarks.reporting.panels import Panel
 from vr_benchmarks.reporting.stored_arrays import StoredArrays
@@ -110,19 +110,20 @@ class Charts:
         results = self._results if results is None else results
         privileged = results.groupby("agent", sort=False)["privileged"].any()
         looks = agent_looks(privileged.to_dict(), self._colours)
-        conditions = split_by(results, self._conditions if apart is None else apart)
+        apart = self._conditions if apart is None else apart
+        conditions = split_by(results, apart)
         files = file_names(name, [condition for condition, _ in conditions])
         drawn = np.linspace(0, len(files) - 1, min(len(files), MAX_CONDITIONS), dtype=int)
         if len(files) > MAX_CONDITIONS:
             note += f" {MAX_CONDITIONS} of the {len(files)} conditions are drawn, evenly spaced."
         found, crowded = {}, False
         for index in drawn:
-            condition, rows = conditions[index]
+            _, rows = conditions[index]
             agents = {looks[str(label)]: runs for label, runs in rows.groupby("agent", sort=False)}
             if (panel := panel_of(agents)) and panel.lines:
                 crowded |= len(panel.lines) > MAX_AGENTS
                 found[files[index]] = panel._replace(
-                    title=condition, lines=panel.lines[:MAX_AGENTS]
+                    title=in_words(rows, apart), lines=panel.lines[:MAX_AGENTS]
                 )
         return Chart(
             title, note + f" Only the first {MAX_AGENTS} agents are drawn." * crowded, found

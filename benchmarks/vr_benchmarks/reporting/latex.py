@@ -29,7 +29,7 @@ _ESCAPES = str.maketrans(
 )
 _SIGN = re.compile(r"(?<![\w).-])-(?=\.?\d)")
 # In points, for 8-point Times: one column of an IEEE page, both, a letter, and a gap between cells.
-_COLUMN, _PAGE, _LETTER, _GAP = 252, 516, 3.8, 7
+_COLUMN, _PAGE, _LETTER, _GAP = 252, 516, 3.7, 7
 
 
 class Cell(NamedTuple):
@@ -63,7 +63,8 @@ class PaperTable(NamedTuple):
             f"\\label{{tab:{self.label}}}",
             r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
             "\n\\par\\medskip\n".join(map(self._tabular, blocks)),
-            f"\\par\\smallskip\\parbox{{\\linewidth}}{{\\scriptsize {_text(self.note)}}}",
+            r"\par\smallskip\scriptsize",
+            _text(self.note),
             f"\\end{{{kind}}}",
         ]
         return "\n".join(lines) + "\n"

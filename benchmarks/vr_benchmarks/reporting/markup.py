@@ -48,9 +48,6 @@ class TextTable(NamedTuple):
         return f"### {_markdown(self.title)}\n\n{_markdown(self.note)}\n\n{self.markdown()}"
 
 
-Table = TextTable
-
-
 def shown_name(label: str, privileged: bool) -> str:
     """An agent's label, marked if it sees the deployment."""
     return f"{label} (privileged)" if privileged else label

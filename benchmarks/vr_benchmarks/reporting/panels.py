@@ -37,6 +37,10 @@ class Panel(NamedTuple):
     y_limits: Limits | None = None
     marks: tuple[float, ...] = ()  # each x at which to draw a dotted line
 
+    @property
+    def joined(self) -> bool:
+        return self.kind in ("curves", "joined")
+
 
 def bin_means(curve: np.ndarray, points: int) -> np.ndarray:
     """At most `points` nearly equal stretches: each one's middle slot, counted from 1, and mean."""

@@ -7,7 +7,7 @@ import pandas as pd
 
 from vr_benchmarks.intervals import Interval, by_training, mean_interval, paired_interval
 from vr_benchmarks.reporting.columns import Metric, split_along
-from vr_benchmarks.reporting.conditions import condition_columns, paired_seeds, split_by
+from vr_benchmarks.reporting.conditions import condition_columns, in_words, paired_seeds, split_by
 from vr_benchmarks.reporting.latex import Cell, PaperTable
 from vr_benchmarks.reporting.markup import shown_name
 from vr_benchmarks.reporting.summary import count_trainings, interval_note
@@ -31,13 +31,14 @@ def paper_tables(
     conditions = condition_columns(results)
     swept = [each for each in conditions if each in results.attrs["settings"]] or conditions
     across = max(swept, key=lambda each: results[each].nunique(), default=None)
-    groups = split_by(results, [each for each in conditions if each != across])
+    apart = [each for each in conditions if each != across]
+    groups = split_by(results, apart)
     tables: list[PaperTable] = []
     for metric in metrics:
         stem = name if len(metrics) == 1 else f"{name}-{metric.column}"
         labels = file_names(stem, [condition for condition, _ in groups])
-        for label, (condition, rows) in zip(labels, groups, strict=True):
-            tables += _table(label, condition, rows, across, metric, baseline)
+        for label, (_, rows) in zip(labels, groups, strict=True):
+            tables += _table(label, in_words(rows, apart), rows, across, metric, baseline)
     return "\n".join(table.latex() for table in tables)
 
 
@@ -51,7 +52,7 @@ def _table(
 ) -> Iterator[PaperTable]:
     """One table, or none if it would be empty."""
     heading, headers, parts = "", ["Mean" if baseline is None else "Difference"], [rows]
-    if across is not None:
+    if across is not None and rows[across].notna().any():
         swept, parts = split_along(rows, across)
         heading, headers = swept.label, swept.texts
     columns = [_column(part, metric, baseline) for part in parts]
@@ -79,7 +80,7 @@ def _table(
         note += " Differences are paired by deployment."
     elif metric.sense:
         note += _BOLD + " Privileged methods do not compete." * any(privileged.values())
-    caption = ", at ".join(filter(None, [caption, condition]))
+    caption = "; ".join(filter(None, [caption, condition]))
     yield PaperTable(label, caption, note, heading, headers, cells)
 
 

@@ -4,7 +4,7 @@ import io
 from collections.abc import Mapping, Sequence
 from math import ceil
 from textwrap import fill
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -14,17 +14,25 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
+from vr_benchmarks.reporting.layout import (
+    COLUMN_INCHES,
+    FONTS,
+    LEGEND_POINTS,
+    LETTERS_A_LINE,
+    MOST_LINES,
+    Block,
+    lay_out,
+    row_name,
+    wrapped,
+)
 from vr_benchmarks.reporting.looks import Look
 from vr_benchmarks.reporting.panels import Line, Panel
 
-COLUMN_INCHES = 3.5
-MOST_LINES = 9  # in one pair of axes; more agents are spread over several
-
 _STYLE: dict[str, Any] = {
-    "font.family": ["STIXGeneral", "DejaVu Sans"],  # the first is like Times; matplotlib ships both
+    "font.family": FONTS,
     "font.size": 8,
     "axes.titlesize": 8,
-    "legend.fontsize": 7.5,
+    "legend.fontsize": LEGEND_POINTS,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "text.parse_math": False,
     "axes.formatter.useoffset": False,
@@ -39,32 +47,8 @@ _STYLE: dict[str, Any] = {
     "lines.markeredgewidth": 0.7,
     "savefig.dpi": 200,
 }
-_AXES_INCHES, _TEXT_INCHES, _LETTER_INCHES = 1.95, 0.135, 0.05
-_LETTERS_A_LINE = 54
 _MARKERS_A_CURVE = 5
 _PALEST, _GREY_WEIGHTS = 0.5, (0.3, 0.59, 0.11)  # a paler line is darkened, to show in greyscale
-
-
-class _Block(NamedTuple):
-    """One pair of axes: a panel, the lines that stand out in it, and the legend below."""
-
-    panel: Panel
-    lines: list[Line]
-    names: list[str]
-
-    @property
-    def legend_columns(self) -> int:
-        letters = min(_LETTERS_A_LINE, max(map(len, self.names), default=0))
-        return max(1, min(len(self.names), int(3.4 / (0.5 + _LETTER_INCHES * letters))))
-
-    @property
-    def inches(self) -> float:
-        title = _TEXT_INCHES * len(_wrapped(self.panel.title).splitlines())
-        if self.panel.kind == "rows":
-            tallest = max(len(_row_name(line).splitlines()) for line in self.lines)
-            return title + 0.55 + (0.02 + _TEXT_INCHES * tallest) * len(self.lines)
-        texts = sum(len(name.splitlines()) for name in self.names)
-        return title + _AXES_INCHES + _TEXT_INCHES * ceil(texts / self.legend_columns)
 
 
 def images(
@@ -83,68 +67,55 @@ def images(
 
 def draw(panels: Sequence[Panel], columns: int = 1) -> Figure:
     """The panels one below the other, or in up to `columns` columns."""
-    blocks = [block for panel in panels for block in _blocks(panel)]
-    columns = min(columns, len(blocks))
-    for index in range(len(blocks) - 1 if columns == 1 else 0):
-        if blocks[index].names == blocks[index + 1].names:
-            blocks[index] = blocks[index]._replace(names=[])
-    rows = [blocks[start : start + columns] for start in range(0, len(blocks), columns)]
+    rows = lay_out(panels, columns)
+    blocks, columns = [block for row in rows for block in row], len(rows[0])
     heights = [max(block.inches for block in row) for row in rows]
     with matplotlib.style.context(["default", _STYLE]):
         figure = Figure((COLUMN_INCHES * columns, sum(heights)), layout="constrained")
         parts = figure.subfigures(len(rows), columns, squeeze=False, height_ratios=heights)
+        same_x: dict[int, Axes] = {}  # the blocks of one panel
+        same_y: dict[str, Axes] = {}  # all that show one quantity
         for part, block in zip(parts.flat, blocks, strict=False):
-            _draw_block(part, block)
+            lines, y_label = id(block.panel.lines), block.panel.y_label
+            axes = part.add_subplot(sharex=same_x.get(lines), sharey=same_y.get(y_label))
+            same_x[lines] = same_y[y_label] = axes
+            _draw_block(axes, block)
+            if block.names:
+                _add_legend(part, block)
     return figure
 
 
-def _blocks(panel: Panel) -> list[_Block]:
-    if panel.kind == "rows":
-        return [_Block(panel, panel.lines, [])]
-    count, blocks = ceil(len(panel.lines) / MOST_LINES), []
-    for first in range(count):
-        lines = panel.lines[first::count]  # neighbours tend to be alike, and would overlap
-        blocks.append(_Block(panel, lines, [_wrapped(line.look.name) for line in lines]))
-        panel = panel._replace(title="")
-    return blocks
-
-
-def _draw_block(part: SubFigure, block: _Block) -> None:
-    panel, axes = block.panel, part.add_subplot()
-    joined = panel.kind in ("curves", "joined")
-    if len(panel.lines) > len(block.lines):
-        _draw_faintly(axes, panel.lines, joined)
+def _draw_block(axes: Axes, block: Block) -> None:
+    panel = block.panel
+    if len(panel.lines) > len(block.lines):  # every agent, faintly, behind those that stand out
+        x, y = (np.hstack([(*getattr(line, xy), np.nan) for line in panel.lines]) for xy in "xy")
+        axes.plot(x, y, "-" if panel.joined else ".", color="0.82", linewidth=0.6, zorder=1.6)
     for index, line in enumerate(block.lines):
         place = (index + 0.5) / len(block.lines)
-        (_draw_curve if panel.kind == "curves" else _draw_points)(axes, panel, line, place)
+        if panel.kind == "curves":
+            _draw_curve(axes, line, place)
+        else:
+            _draw_points(axes, panel, line, place)
     for x in panel.marks:
         axes.axvline(x, color="black", linestyle=":", linewidth=0.8)
     _label_axes(axes, panel)
-    if block.names:
-        legend = part.legend(
-            [Line2D([], [], **_style(line.look, joined)) for line in block.lines],
-            ["."] * len(block.lines),
-            loc="outside lower center", ncols=block.legend_columns, frameon=False, borderpad=0,
-            borderaxespad=0.2, labelspacing=0.25, columnspacing=1, handletextpad=0.5,
-            handlelength=3.2 if joined else 1,
-        )  # fmt: skip
-        # Set afterwards, since matplotlib hides a label that starts with _.
-        for text, name in zip(legend.get_texts(), block.names, strict=True):
-            text.set_text(name)
 
 
-def _draw_faintly(axes: Axes, lines: Sequence[Line], joined: bool) -> None:
-    """Every agent behind those that stand out, which also gives each block the same limits."""
-    x, y = (np.hstack([(*getattr(line, name), np.nan) for line in lines]) for name in "xy")
-    axes.plot(x, y, "-" if joined else ".", color="0.82", linewidth=0.6, markersize=3, zorder=1.6)
-    for line in lines:
-        errors = [0 if each is None else each for each in (line.x_error, line.y_error)]
-        for side in (-1, 1):
-            ends = line.x + side * errors[0], line.y + side * errors[1]
-            axes.update_datalim(np.column_stack(ends))
+def _add_legend(part: SubFigure, block: Block) -> None:
+    joined = block.panel.joined
+    legend = part.legend(
+        [Line2D([], [], **_style(line.look, joined)) for line in block.lines],
+        ["."] * len(block.lines),
+        loc="outside lower center", ncols=block.legend_columns, frameon=False, borderpad=0,
+        borderaxespad=0.2, labelspacing=0.25, columnspacing=1, handletextpad=0.5,
+        handlelength=3.2 if joined else 1,
+    )  # fmt: skip
+    # Set afterwards, since matplotlib hides a label that starts with _.
+    for text, name in zip(legend.get_texts(), block.names, strict=True):
+        text.set_text(name)
 
 
-def _draw_curve(axes: Axes, panel: Panel, line: Line, place: float) -> None:
+def _draw_curve(axes: Axes, line: Line, place: float) -> None:
     """`place`, from 0 to 1, staggers the agents' markers."""
     every = ceil(len(line.x) / _MARKERS_A_CURVE)
     axes.plot(line.x, line.y, markevery=(int(place * every), every), **_style(line.look, True))
@@ -157,13 +128,12 @@ def _draw_points(axes: Axes, panel: Panel, line: Line, place: float) -> None:
     """At a swept value the agents stand side by side, by `place`, so that no bar hides another."""
     known = np.isfinite(line.y)
     errors = (None if each is None else each[known] for each in (line.y_error, line.x_error))
-    style = _style(line.look, panel.kind == "joined")
+    style = _style(line.look, panel.joined)
     drawn = axes.errorbar(line.x[known], line.y[known], *errors, elinewidth=0.6, **style)
     if panel.ticks:
-        spread = min(len(panel.lines), MOST_LINES) * (0.014 if panel.kind == "joined" else 0.05)
+        spread = min(len(panel.lines), MOST_LINES) * (0.014 if panel.joined else 0.05)
         inches = min(spread, 1.5 / len(panel.ticks)) * (place - 0.5)
         shift = ScaledTranslation(inches, 0, axes.figure.dpi_scale_trans)
-        axes.autoscale_view()
         for artist in drawn.get_children():
             artist.set_transform(axes.transData + shift)
 
@@ -187,29 +157,21 @@ def _label_axes(axes: Axes, panel: Panel) -> None:
     if panel.ticks:
         axes.set_xticks(list(panel.ticks), _tick_texts(panel.ticks, panel))
     if panel.kind == "rows":
-        axes.set_yticks(range(len(panel.lines)), list(map(_row_name, panel.lines)))
-    x_label = fill(panel.x_label, 38 if panel.kind == "rows" else _LETTERS_A_LINE)
-    axes.set(title=_wrapped(panel.title), xlabel=x_label, ylabel=fill(panel.y_label, 32))
+        axes.set_yticks(range(len(panel.lines)), list(map(row_name, panel.lines)))
+    x_label = fill(panel.x_label, 38 if panel.kind == "rows" else LETTERS_A_LINE)
+    axes.set(title=wrapped(panel.title), xlabel=x_label, ylabel=fill(panel.y_label, 33))
     axes.set(xlim=panel.x_limits, ylim=panel.y_limits)
 
 
 def _tick_texts(ticks: Mapping[float, str], panel: Panel) -> list[str]:
     """Words are wrapped to their share of the axis, and a number that has no room is left out."""
     if panel.kind == "points":
-        return [fill(text, max(4, _LETTERS_A_LINE // len(ticks) - 1)) for text in ticks.values()]
+        return [fill(text, max(4, LETTERS_A_LINE // len(ticks) - 1)) for text in ticks.values()]
     along = np.log(list(ticks)) if panel.log_x else np.array(list(ticks))
-    letters = (_LETTERS_A_LINE - 10) * (along - along.min()) / (np.ptp(along) or 1)
+    letters = (LETTERS_A_LINE - 10) * (along - along.min()) / (np.ptp(along) or 1)
     texts, taken = [], -np.inf
     for middle, text in zip(letters, ticks.values(), strict=True):
         fits = middle - len(text) / 2 > taken
         texts.append(text.replace("-", "\N{MINUS SIGN}") if fits else "")
         taken = middle + len(text) / 2 + 0.5 if fits else taken
     return texts
-
-
-def _row_name(line: Line) -> str:
-    return fill(line.look.name, 28)
-
-
-def _wrapped(text: str) -> str:
-    return "\n".join(fill(line, _LETTERS_A_LINE) for line in text.splitlines())

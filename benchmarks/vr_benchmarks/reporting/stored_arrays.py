@@ -51,14 +51,15 @@ class StoredArrays:
             deadline_ms = 1e3 * summary["scoring"]["deadline_s"]
             sent = counts[counts.any(axis=-1).all(axis=1)].cumsum(axis=-1)
             if len(sent):
-                shares = sent[..., :-1] / sent[..., -1:]
-                lines.append(Line(look, upper_edges_s(deadline_ms)[:-1], *mean_band(shares)))
+                edges_ms = upper_edges_s(deadline_ms)
+                near = abs(np.log(edges_ms / deadline_ms)) <= np.log(_DELAY_SPAN)
+                shares = sent[..., near] / sent[..., -1:]
+                lines.append(Line(look, edges_ms[near], *mean_band(shares)))
                 deadlines_ms.add(deadline_ms)
         if not lines:
             return None
         return Panel(
             "curves", "Delay (ms)", "Share of frames sent (CDF)", lines, log_x=True,
-            x_limits=(min(deadlines_ms) / _DELAY_SPAN, max(deadlines_ms) * _DELAY_SPAN),
             y_limits=(0, 1.02), marks=tuple(deadlines_ms),
         )  # fmt: skip
 

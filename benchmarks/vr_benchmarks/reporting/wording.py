@@ -1,8 +1,10 @@
 """The names of columns and settings, put in words and units."""
 
+import math
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,9 +24,13 @@ _UNITS: dict[str, tuple[str, dict[float, str]]] = {  # by the last word of a nam
     "dbm": ("dBm", _PLAIN),
     "deg": ("°", _PLAIN),
 }
-_SPELLINGS = {"num": "number of", "qoe": "QoE", "uavs": "UAVs", "360": "360°"} | {
-    each: each.upper() for each in ("sbs", "uav", "snr", "sinr", "los", "nlos")
-}
+_SPELLINGS = {
+    "num": "number of",
+    "env": "environment",
+    "qoe": "QoE",
+    "uavs": "UAVs",
+    "360": "360°",
+} | {each: each.upper() for each in ("sbs", "uav", "snr", "sinr", "los", "nlos")}
 
 
 class Quantity(NamedTuple):
@@ -48,6 +54,21 @@ def quantity(name: str, values: Iterable[float] = ()) -> Quantity:
     return Quantity(text[:1].upper() + text[1:], prefixes[scale] + unit, scale)
 
 
+def stated(name: str, value: Any) -> str:
+    """A setting with its value, as in `cache: 100 Mbit`."""
+    words, unit, scale = quantity(name, [value] if are_numbers([value]) else [])
+    words = words if words[:2].isupper() else words[:1].lower() + words[1:]
+    text = f"{value / scale:.10g} {unit}" if are_numbers([value]) else str(value)
+    return f"{words}: {text}".strip()
+
+
+def are_numbers(values: Iterable[Any]) -> bool:
+    return all(
+        isinstance(each, Real) and not isinstance(each, bool) and not math.isnan(each)
+        for each in values
+    )
+
+
 def score_quantity(scoring: dict[str, str]) -> Quantity:
     """A problem's score, whose unit is left out where its wording names it."""
     wording, unit = scoring["wording"], scoring["unit"]
@@ -55,17 +76,18 @@ def score_quantity(scoring: dict[str, str]) -> Quantity:
 
 
 def decimals(means: Iterable[float], half_widths: Iterable[float]) -> int:
-    """Enough for 3 digits of the largest mean, and for one digit of a usual half-width."""
+    """Enough for 3 digits of the largest mean and, with up to 2 more, for every half-width."""
     largest = max((abs(mean) for mean in means if np.isfinite(mean)), default=0) or 1
     widths = [width for width in half_widths if width > 1e-5 * largest]  # less is rounding
     for_means = 2 - int(np.floor(np.log10(largest)))
-    for_widths = -int(np.floor(np.log10(np.median(widths)))) if widths else 0
-    return max(0, for_means, for_widths)
+    for_widths = -int(np.floor(np.log10(min(widths)))) if widths else 0
+    return max(0, for_means, min(for_widths, for_means + 2))
 
 
 def file_name(text: str) -> str:
     """In characters that any file system and LaTeX take."""
-    return re.sub(r"\W+", "-", text, flags=re.ASCII)[:120].strip("-")
+    spelled = text.encode("ascii", "backslashreplace").decode()
+    return re.sub(r"\W+", "-", spelled)[:120].strip("-")
 
 
 def file_names(stem: str, titles: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from vr_benchmarks.reporting.columns import are_numbers
+from vr_benchmarks.reporting.wording import are_numbers
 from vr_benchmarks.sweep import Sweep
 from vr_envs.errors import InputError
 from vr_envs.registry import make_config

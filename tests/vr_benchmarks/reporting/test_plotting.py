@@ -7,8 +7,9 @@ from vr_agents.registry import BUILTIN_AGENTS
 from vr_benchmarks.intervals import Interval
 from vr_benchmarks.reporting import looks, panels
 from vr_benchmarks.reporting.columns import Swept
-from vr_benchmarks.reporting.plotting import MOST_LINES, draw
-from vr_benchmarks.reporting.wording import decimals, file_names
+from vr_benchmarks.reporting.layout import MOST_LINES
+from vr_benchmarks.reporting.plotting import draw
+from vr_benchmarks.reporting.wording import decimals, file_name, file_names
 
 
 def against(name, values, labels=("a",)):
@@ -76,4 +77,5 @@ def test_decimals_follow_the_size_of_a_score(mean, half_width, places):
 def test_conditions_never_share_a_file():
     names = file_names("delay", ["noise=-5", "noise=5", "file=../A", "file=a"])
     assert len({name.lower() for name in names}) == 4
+    assert file_name("mean_α") != file_name("mean_β")
     assert not any("/" in name or "." in name for name in names)

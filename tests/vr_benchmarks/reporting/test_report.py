@@ -79,7 +79,7 @@ def test_the_page_holds_every_figure_and_owns_up_to_failed_runs(folder):
 def test_figures_are_a_column_wide_and_have_no_type_3_fonts(folder):
     for file in folder.glob("figures/*.pdf"):
         pdf = file.read_bytes()
-        assert re.search(rb"/MediaBox \[ 0 0 252 ", pdf)
+        assert re.search(rb"/MediaBox \[ 0 0 250\.56 ", pdf)
         assert b"/CIDFontType2" in pdf
         assert b"/Type3" not in pdf
 
@@ -149,3 +149,28 @@ def test_a_users_own_files_stay_and_outdated_figures_go(tmp_path):
     assert {(tmp_path / name).read_text() for name in own} == {"mine"}
     assert pd.read_csv(tmp_path / "summary-2.csv")["score"][0] == summary["score"][0]
     assert not list(tmp_path.glob("*/*served*"))
+
+
+def test_figures_of_a_method_with_several_trainings_cover_both_kinds_of_luck(folder):
+    runs = load_results(folder).query("num_sbs == 5 and agent != @FORMULA")
+    scores = runs.pivot(index="seed", columns="agent", values="score")
+    method = runs.assign(agent="new", training=runs["agent"].factorize()[0]).drop(columns="family")
+    panels = drawn(folder, method)
+    (line,) = panels["score_by_agent"].lines
+    assert (*line.x, *line.x_error) == pytest.approx(mean_interval(scores)[:2])
+    (curve,) = panels["learning_curves"].lines
+    assert curve.y.mean() == pytest.approx(scores.mean(axis=None))
+
+
+def test_streaming_and_frames_share_a_folder_but_no_label(tmp_path):
+    envs = ["VRStreaming-v0", "VRCorrelation-v0"]
+    results = run_small(tmp_path, "random", env=envs, steps=30)
+    summary = report(tmp_path).set_index("env")
+    assert summary["score"].to_dict() == pytest.approx(
+        results.groupby("env")["score"].mean().to_dict()
+    )
+    assert summary["never_stalled_share"].notna().tolist() == [True, False]
+    labels = {name: panel.y_label for name, panel in drawn(tmp_path).items()}
+    assert "QoE" in labels["learning_curves-VRStreaming-v0"]
+    assert "on time" in labels["learning_curves-VRCorrelation-v0"]
+    assert [name for name in labels if "delay" in name] == ["delay-VRCorrelation-v0"]
