@@ -82,7 +82,7 @@ def chosen_metrics(results: pd.DataFrame, texts: Sequence[str]) -> list[Metric]:
                 f"metric {name!r} is a column of the results, but holds no measurement"
             )
         if column not in known:
-            raise unknown_name("metric", name, known)
+            raise unknown_name("column of results.csv", name, known)
         if column in metrics:
             raise InputError(f"metric {column!r} is given twice")
         metrics[column] = Metric.of(results, column, sense)

@@ -23,6 +23,17 @@ def condition_columns(results: pd.DataFrame) -> list[str]:
     return [name for name in columns if results[name].nunique(dropna=False) > 1]
 
 
+def swept_settings(results: pd.DataFrame) -> list[str]:
+    """The settings that take several values while all else stays the same."""
+    conditions = condition_columns(results)
+
+    def varies(name: str) -> bool:
+        groups = split_by(results, [each for each in conditions if each != name])
+        return any(rows[name].nunique() > 1 for _, rows in groups)
+
+    return [name for name in conditions if name in results.attrs["settings"] and varies(name)]
+
+
 def split_by(results: pd.DataFrame, columns: Sequence[str]) -> list[tuple[str, pd.DataFrame]]:
     """The rows for each combination of values in `columns`, under a title that states it."""
     if not columns:
@@ -60,8 +71,8 @@ def paired_seeds(ours: pd.DataFrame, theirs: pd.DataFrame) -> list[int]:
     own = [runs.get("own_settings", pd.Series([""])).fillna("").iloc[0] for runs in (first, second)]
     if own[0] != own[1]:
         return list(seeds)
-    met = [runs.loc[seeds, "deployment"].to_numpy(float) for runs in (first, second)]
-    return list(seeds[np.isclose(*met, rtol=1e-6, equal_nan=True)])
+    one, other = (runs.loc[seeds, "deployment"].to_numpy(float) for runs in (first, second))
+    return list(seeds[np.isclose(one, other, rtol=1e-6, equal_nan=True)])
 
 
 def _title(values: dict[str, Any]) -> str:

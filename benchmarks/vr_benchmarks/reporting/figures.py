@@ -11,7 +11,7 @@ import pandas as pd
 from vr_benchmarks.intervals import Interval, by_training, mean_interval
 from vr_benchmarks.reporting import panels
 from vr_benchmarks.reporting.columns import Metric, split_along
-from vr_benchmarks.reporting.conditions import condition_columns, in_words, split_by
+from vr_benchmarks.reporting.conditions import condition_columns, in_words, split_by, swept_settings
 from vr_benchmarks.reporting.looks import Look, agent_colours, agent_looks
 from vr_benchmarks.reporting.panels import Panel
 from vr_benchmarks.reporting.stored_arrays import StoredArrays
@@ -72,7 +72,7 @@ class Charts:
     def _comparisons(self, metric: Metric) -> Iterator[Chart]:
         """Against each swept setting or, with none, agent by agent; and against hyperparameters."""
         results = self._results
-        swept = [name for name in self._conditions if name in results.attrs["settings"]]
+        swept = swept_settings(results)
         for name in swept:
             yield self._against(metric, name, results, self._conditions)
         if not swept:
@@ -144,8 +144,10 @@ def _ranking(metric: Metric, agents: _Agents) -> Panel:
     return panels.ranking(measured, _label(metric, agents), rising=metric.sense < 0)
 
 
-def _against(metric: Metric, name: str, agents: _Agents) -> Panel:
+def _against(metric: Metric, name: str, agents: _Agents) -> Panel | None:
     swept, groups = split_along(pd.concat(agents.values()), name)
+    if len(groups) < 2:
+        return None
     estimates = {
         look: [_estimate(metric, runs[runs.index.isin(group.index)]) for group in groups]
         for look, runs in agents.items()

@@ -42,7 +42,7 @@ class Block(NamedTuple):
         title = _TEXT_INCHES * len(wrapped(self.panel.title).splitlines())
         if self.panel.kind == "rows":
             tallest = max(len(row_name(line).splitlines()) for line in self.lines)
-            return title + 0.55 + (0.02 + _TEXT_INCHES * tallest) * len(self.lines)
+            return title + 0.8 + (0.02 + _TEXT_INCHES * tallest) * len(self.lines)
         texts = sum(len(name.splitlines()) for name in self.names)
         return title + _AXES_INCHES + _TEXT_INCHES * ceil(texts / self.legend_columns)
 
@@ -77,7 +77,7 @@ def _blocks(panel: Panel) -> list[Block]:
 
 def _text_inches(text: str) -> float:
     """Its width in a legend."""
-    font = FontProperties(FONTS, size=LEGEND_POINTS)
+    font = FontProperties(family=FONTS, size=LEGEND_POINTS)
     sizes = (
         text_to_path.get_text_width_height_descent(each, font, False) for each in text.split("\n")
     )

@@ -7,7 +7,13 @@ import pandas as pd
 
 from vr_benchmarks.intervals import Interval, by_training, mean_interval, paired_interval
 from vr_benchmarks.reporting.columns import Metric, split_along
-from vr_benchmarks.reporting.conditions import condition_columns, in_words, paired_seeds, split_by
+from vr_benchmarks.reporting.conditions import (
+    condition_columns,
+    in_words,
+    paired_seeds,
+    split_by,
+    swept_settings,
+)
 from vr_benchmarks.reporting.latex import Cell, PaperTable
 from vr_benchmarks.reporting.markup import shown_name
 from vr_benchmarks.reporting.summary import count_trainings, interval_note
@@ -29,7 +35,7 @@ def paper_tables(
     The setting with the most values makes the columns, and each other condition has its own table.
     """
     conditions = condition_columns(results)
-    swept = [each for each in conditions if each in results.attrs["settings"]] or conditions
+    swept = swept_settings(results) or conditions
     across = max(swept, key=lambda each: results[each].nunique(), default=None)
     apart = [each for each in conditions if each != across]
     groups = split_by(results, apart)

@@ -96,8 +96,8 @@ def _draw_block(axes: Axes, block: Block) -> None:
             _draw_curve(axes, line, place)
         else:
             _draw_points(axes, panel, line, place)
-    for x in panel.marks:
-        axes.axvline(x, color="black", linestyle=":", linewidth=0.8)
+    for mark in panel.marks:
+        axes.axvline(mark, color="black", linestyle=":", linewidth=0.8)
     _label_axes(axes, panel)
 
 
@@ -127,9 +127,9 @@ def _draw_curve(axes: Axes, line: Line, place: float) -> None:
 def _draw_points(axes: Axes, panel: Panel, line: Line, place: float) -> None:
     """At a swept value the agents stand side by side, by `place`, so that no bar hides another."""
     known = np.isfinite(line.y)
-    errors = (None if each is None else each[known] for each in (line.y_error, line.x_error))
+    up, across = (None if each is None else each[known] for each in (line.y_error, line.x_error))
     style = _style(line.look, panel.joined)
-    drawn = axes.errorbar(line.x[known], line.y[known], *errors, elinewidth=0.6, **style)
+    drawn = axes.errorbar(line.x[known], line.y[known], up, across, elinewidth=0.6, **style)
     if panel.ticks:
         spread = min(len(panel.lines), MOST_LINES) * (0.014 if panel.joined else 0.05)
         inches = min(spread, 1.5 / len(panel.ticks)) * (place - 0.5)

@@ -49,7 +49,7 @@ class StoredArrays:
         for look, counts in self._each(agents, lambda each: each.arrays["delay_counts"]).items():
             summary = load_run(self._folder, agents[look]["run"].iloc[0]).summary
             deadline_ms = 1e3 * summary["scoring"]["deadline_s"]
-            sent = counts[counts.any(axis=-1).all(axis=1)].cumsum(axis=-1)
+            sent = counts[counts.sum(axis=-1).min(axis=1) > 0].cumsum(axis=-1)
             if len(sent):
                 edges_ms = upper_edges_s(deadline_ms)
                 near = abs(np.log(edges_ms / deadline_ms)) <= np.log(_DELAY_SPAN)

@@ -74,7 +74,7 @@ def reproduce(
     caveats = [_ROUGH] * quick + [f"CHANGED: {changed}"] * bool(changed)
     results = {name: STUDIES[name](runs[name]) for name in runs if name in STUDIES}
     findings = {name: FIGURES[name](runs[name][0]) for name in runs if name in FIGURES}
-    files = {}
+    files: dict[str, bytes] = {}
     for name, finding in findings.items():
         notes = [*caveats, f"Means over {sweeps[name][0].seeds} deployments, with 95% intervals"]
         first, *others = finding.panels

@@ -102,7 +102,7 @@ def test_figures_show_the_runs_own_means(folder):
     ("keys", "message"),
     [
         ({"baseline": "weak (place=6)"}, r"did you mean '_weak \(place=6\)'"),
-        ({"metrics": ["drain"]}, "unknown metric 'drain'; did you mean 'mean_drain_j'"),
+        ({"metrics": ["drain"]}, "column of results.csv 'drain'; did you mean 'mean_drain_j'"),
         ({"metrics": ["num_sbs"]}, "holds no measurement"),
         ({"metrics": ["drain_j", "mean_drain_j:max"]}, "given twice"),
     ],

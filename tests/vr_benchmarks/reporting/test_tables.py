@@ -88,7 +88,7 @@ def test_signs_are_minus_signs_and_hyphens_stay_hyphens():
 
 
 @pytest.mark.parametrize(
-    ("columns", "kind", "blocks"), [(4, "table", 1), (8, "table*", 1), (20, "table*", 3)]
+    ("columns", "kind", "blocks"), [(4, "table", 1), (8, "table*", 1), (25, "table*", 3)]
 )
 def test_a_table_widens_and_then_folds_to_fit_the_page(columns, kind, blocks):
     rows = {"q-learning": [Cell("7.31 ± 0.25")] * columns}
