@@ -11,12 +11,13 @@ from pydantic import BeforeValidator, model_validator
 from vr_envs.errors import InputError
 from vr_envs.inputs import validators
 from vr_envs.physics.layouts import LAYOUTS
-from vr_envs.physics.propagation import STANDARD_LOSSES, from_db
+from vr_envs.physics.propagation import STANDARD_RANGES_M, check_area, check_places, from_db
 from vr_envs.settings import Settings, Unused, file_setting, setting
+from vr_envs.traces.recording import Recording
 
 GroundPositions = Annotated[Any, validators.positions("x", "y")]
 Layout = Annotated[Any, validators.name_or_function(LAYOUTS)]
-PathLoss = Annotated[Any, validators.name_or_function(["power-law", *STANDARD_LOSSES])]
+PathLoss = Annotated[Any, validators.name_or_function(["power-law", *STANDARD_RANGES_M])]
 Function = Annotated[Any, validators.name_or_function()]
 
 MAX_PRODUCT = 20_000_000
@@ -102,19 +103,28 @@ class NetworkConfig(Settings):
         data = (each for each in named if isinstance(each, str))
         return [*filter(None, code), *(Path(each) for each in data if Path(each).exists())]
 
-    @classmethod
-    def _counted_tables(cls) -> list[tuple[str, str, int]]:
-        """(count, table, axis): a table sets a count that is left out, and must fit one given."""
-        return [
-            ("num_sbs", "sbs_positions", 0),
-            ("num_users", "user_positions", 0),
-            ("num_users", "mean_gains", 0),
-            ("num_sbs", "mean_gains", 1),
-        ]
+    def _counts(self) -> Iterator[tuple[str, str, int]]:
+        """(count, table, size): a table sets a count that is left out, and must fit one given."""
+        yield from self._rows("num_sbs", "sbs_positions")
+        yield from self._rows("num_users", "user_positions")
+        yield from self._rows("num_users", "mean_gains")
+        yield from self._rows("num_sbs", "mean_gains", axis=1)
+
+    def _rows(self, count: str, table: str, axis: int = 0) -> Iterator[tuple[str, str, int]]:
+        if isinstance(rows := getattr(self, table), tuple):
+            yield count, table, len(rows[0] if axis else rows)
+
+    def _followers(self) -> Iterator[tuple[str, float]]:
+        """The values of settings that follow others, which hold unless the setting is given."""
+        yield from ()
+
+    def _given_user_positions(self) -> Any:
+        """Where the users start, if the area has no say in where they are."""
+        return self.user_positions
 
     def _unused(self) -> Iterator[Unused]:
         propagation = "path_loss path_loss_exponent min_distance_m carrier_hz shadowing_db"
-        standard = self.path_loss in STANDARD_LOSSES
+        standard = self.path_loss in STANDARD_RANGES_M
         yield self.mean_gains is not None, "with mean_gains", propagation
         yield self.sbs_positions is not None, "with sbs_positions", "sbs_layout"
         yield self.user_positions is not None, "with user_positions", "user_layout"
@@ -131,16 +141,34 @@ class NetworkConfig(Settings):
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         given = set(self.model_fields_set)
-        for count, table, axis in self._counted_tables():
-            rows = getattr(self, table)
-            if isinstance(rows, tuple):
-                self._fit_count(count, table, len(rows[0] if axis else rows), count in given)
-                given.add(count)
+        for count, table, size in self._counts():
+            self._fit_count(count, table, size, count in given)
+            given.add(count)
         self.refuse_unused(self._unused())
+        for name, value in self._followers():
+            if name not in given:
+                self.__dict__[name] = value
+        if self.path_loss in STANDARD_RANGES_M:
+            self._check_range()
         for product, size in self._products().items():
             if size > MAX_PRODUCT:
                 raise InputError(f"{product} is {size:,}; the limit is {MAX_PRODUCT:,}")
         return self
+
+    def _check_range(self) -> None:
+        users = self._given_user_positions()
+        if users is None or self.sbs_positions is None:
+            check_area(self.path_loss, self.area_radius_m)
+        else:
+            check_places(self.path_loss, users, self.sbs_positions)
+
+    def _refuse_within_refresh(self, name: str, least_share: float = 1.0) -> None:
+        """Refuse a time too short to show in something that changes only at a refresh."""
+        if 0 < (time_s := getattr(self, name)) < least_share * self.refresh_s:
+            raise InputError(
+                f"{name}={time_s:g} is too short for updates every refresh_s={self.refresh_s:g}: "
+                f"set refresh_s to {time_s / least_share:g} or less"
+            )
 
     def _fit_count(self, count: str, table: str, size: int, given: bool) -> None:
         if given and getattr(self, count) != size:
@@ -156,7 +184,7 @@ class NetworkConfig(Settings):
 
 
 def _described(value: Any) -> Any:
-    if hasattr(value, "digest"):  # recorded data
+    if isinstance(value, Recording):
         return f"sha256:{value.digest}"
     if callable(value):
         return f"{value.__module__}:{getattr(value, '__qualname__', None) or repr(value)}"

@@ -58,6 +58,9 @@ class Settings(BaseModel):
         extras = ((name, field.json_schema_extra) for name, field in cls.model_fields.items())
         return [name for name, extra in extras if isinstance(extra, dict) and "file" in extra]
 
+    def _over_default(self, name: str) -> float:
+        return getattr(self, name) / type(self).model_fields[name].default
+
     def refuse_unused(self, rules: Iterable[Unused], kind: str = "setting") -> None:
         """Raise an InputError for a value, other than its default, that would have no effect."""
         for holds, circumstance, names in rules:

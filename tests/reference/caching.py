@@ -164,9 +164,11 @@ def access_delays_s(net, cells, sbs, user):
         np.mean([net.channel(u, sbs, UP) for u in cells[o]]) for o in others if cells[o]
     )
     down_bps = config.downlink_bandwidth_hz * math.log2(
-        1 + net.channel(user, sbs, DOWN) / down_noise
+        1 + net.channel(user, sbs, DOWN, serving=True) / down_noise
     )
-    up_bps = config.uplink_bandwidth_hz * math.log2(1 + net.channel(user, sbs, UP) / up_noise)
+    up_bps = config.uplink_bandwidth_hz * math.log2(
+        1 + net.channel(user, sbs, UP, serving=True) / up_noise
+    )
     return {
         "downlink": config.visible_bps / config.frame_rate_hz / (down_bps / len(cells[sbs])),
         "uplink": config.tracking_bps / config.frame_rate_hz / (up_bps / len(cells[sbs])),

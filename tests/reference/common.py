@@ -46,9 +46,9 @@ class Network:
         draw = draws.uniform(self.key, REQUESTS, self.slot, user)
         return int((self.requests[user].cumsum()[:-1] <= draw).sum())
 
-    def channel(self, user, sbs, direction, block=0, coherence_slots=1.0):
-        fading = draws.fading(self.key, self.slot, user, sbs, direction, block, coherence_slots)
-        return self.gains[user, sbs] * fading
+    def channel(self, user, sbs, direction, block=0, serving=False):
+        link = draws.link_number(user, sbs, direction, block)
+        return self.gains[user, sbs] * draws.fading(self.key, self.slot, link, self.config, serving)
 
 
 def assert_same_slot(simulator, row, frames, totals):
@@ -62,9 +62,11 @@ def assert_same_slot(simulator, row, frames, totals):
             # Float32 loses a rate that is a millionth of the bandwidth; such a frame is long late.
             capped = np.minimum([users[f"{part}_delay_s"][user], delay_s], 100 * deadline_s)
             np.testing.assert_allclose(*capped, rtol=2e-3, atol=1e-9, err_msg=part)
-        total_s = sum(frame["delays_s"].values())
-        if abs(total_s / deadline_s - 1) > 1e-4:
-            assert users["on_time"][user] == (total_s <= deadline_s)
+        link_s = max(frame["delays_s"]["downlink"], frame["delays_s"]["uplink"])
+        link_slots = link_s * simulator.config.frame_rate_hz
+        share_used = max(sum(frame["delays_s"].values()) / deadline_s, link_slots / 1.2)
+        if abs(share_used - 1) > 1e-4:
+            assert users["on_time"][user] == (share_used <= 1)
     expected = totals | {"served": len(frames), "on_time": users["on_time"].sum()}
     for part in simulator.task.delay_parts:
         capped = [min(frame["delays_s"][part], 10 * deadline_s) for frame in frames.values()]

@@ -67,21 +67,23 @@ def play(net, actions, attachments):
         power_w *= 10 ** (-levels * config.power_step_db / 10) * (
             levels < config.num_power_levels - 1
         )
-    coherence = max(1, config.coherence_time_s * config.frame_rate_hz)
 
     def rate_bps(received_w, sbs):
         sinr = received_w[sbs] / (watts(config.noise_dbm) + sum(np.delete(received_w, sbs)))
         return config.block_bandwidth_hz * np.log2(1 + sinr)
 
     def downlink_bps(user, sbs, block):
-        channels = [net.channel(user, each, DOWN, block, coherence) for each in every_sbs]
+        channels = [net.channel(user, each, DOWN, block, each == sbs) for each in every_sbs]
         return rate_bps(power_w[:, block] * channels, sbs)
 
     def uplink_bps(sbs, block):
         talkers = [
             up[each][block] if up[each][block] in cells[each] else None for each in every_sbs
         ]
-        channels = [0 if u is None else net.channel(u, sbs, UP, block, coherence) for u in talkers]
+        channels = [
+            0 if user is None else net.channel(user, sbs, UP, block, cell == sbs)
+            for cell, user in enumerate(talkers)
+        ]
         return rate_bps(watts(config.user_power_dbm) * np.array(channels), sbs)
 
     visible_bits = config.visible_bps / config.frame_rate_hz

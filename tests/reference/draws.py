@@ -1,7 +1,10 @@
 """The counter-based draws in plain Python integers, so that the references meet the same ones."""
 
 import math
+from itertools import count
 from statistics import NormalDist
+
+from scipy.stats import ncx2
 
 from vr_envs.physics import randomness
 
@@ -20,7 +23,11 @@ def stream_key(episode_key, purpose, time):
 
 
 def uniform(episode_key, purpose, time, place):
-    high, low = divmod(stream_key(episode_key, purpose, time), WORD)
+    return hashed(stream_key(episode_key, purpose, time), place)
+
+
+def hashed(key, place):
+    high, low = divmod(key, WORD)
     word = (int(place) * 0x9E3779B9 + low) % WORD
     word = (word ^ word >> 16) * 0x21F0AAAD % WORD
     word = ((word ^ word >> 15) + high) * 0x735A2D97 % WORD
@@ -36,9 +43,35 @@ def below(limit, *where):
     return int(uniform(*where) * limit)
 
 
-def fading(episode_key, slot, user, sbs, direction, block, coherence_slots=1.0):
-    link = int(user) << 19 | int(sbs) << 9 | direction << 8 | int(block)
-    offset = stream_key(episode_key, randomness.RENEWAL, 0)
-    phase, whole = math.modf((slot + 1) / coherence_slots)
-    renewed = (link * 0x9E3779B9 + offset) % WORD < int(phase * WORD)
-    return -math.log(uniform(episode_key, randomness.FADING, int(whole) + renewed, link))
+def link_number(user, sbs, direction, block):
+    return int(user) << 19 | int(sbs) << 9 | direction << 8 | int(block)
+
+
+def last_renewal(key, time, link):
+    """The word that placed the link's last renewal, in a Poisson process of rate 1."""
+    mixed = (link * 0x9E3779B9 + key // WORD) % WORD
+    mixed ^= mixed >> 15
+    for span in count(int(time), -1):
+        moment = span + 1
+        for step in count():
+            step_key = stream_key(key, randomness.RENEWAL, (1000 + span) * 64 + step)
+            word = (mixed * (step_key | 1) + step_key // WORD) % WORD
+            moment += math.log((word + 0.5) / WORD)
+            if moment < span:
+                break
+            if moment <= time:
+                return word
+
+
+def fading(episode_key, slot, link, config, serving):
+    """A link's power over its mean gain, as a signal or as interference."""
+    key, offset = stream_key(episode_key, randomness.FADING, slot + 1), 0
+    coherence_slots = getattr(config, "coherence_time_s", 0) * config.frame_rate_hz
+    if coherence_slots > 1:
+        key = stream_key(episode_key, randomness.RENEWAL, 0)
+        offset = last_renewal(key, -(slot + 1) * math.log(1 - 1 / coherence_slots), link)
+    k, antennas = config.rician_k, config.sbs_antennas
+    if not serving or (k, antennas) == (0, 1):
+        return -math.log(hashed(key + offset * WORD, link))
+    draw = hashed(stream_key(key, randomness.BEAMS, 0) + offset * WORD, link)
+    return ncx2.isf(draw, 2 * antennas, 2 * antennas * k) / (2 * (k + 1))

@@ -15,6 +15,7 @@ KNOWN_NETWORK = {
     ],
     "max_candidates": 4,
 }
+EVERY_SLOT_A_SECOND = {"frame_rate_hz": 1, "slots_per_period": 10**6}
 
 
 def started(env_id, num_envs=1, seed=0, **settings):
@@ -43,6 +44,14 @@ def mean_score(simulator, action, slots):
     return total / slots
 
 
+def history(simulator, slots, read):
+    readings = [read().copy()]
+    for _ in range(slots):
+        simulator.step(everywhere(simulator, 0))
+        readings.append(read().copy())
+    return np.array(readings)
+
+
 def random_network(rng):
     """Settings that both problems share, with counts that seldom agree."""
     return {
@@ -52,7 +61,10 @@ def random_network(rng):
         "area_radius_m": float(rng.choice([15, 200, 500])),
         "coverage_radius_m": float(rng.choice([150, 500])),
         "path_loss_exponent": rng.uniform(2.5, 4),
-        "frame_rate_hz": float(rng.choice([30, 60, 90])),
+        "frame_rate_hz": float(rng.choice([30, 60, 90, 240])),
+        "deadline_s": float(rng.choice([0.02, 0.1])),
+        "rician_k": float(rng.choice([0, 0, 4])),
+        "sbs_antennas": int(rng.choice([1, 1, 8])),
         "noise_dbm": rng.uniform(-110, -80),
         "num_periods": 2,
         "slots_per_period": 7,

@@ -6,6 +6,7 @@ import vr_envs
 from vr_envs import InputError, make_config
 
 A, B = "VRCorrelation-v0", "UAVCaching-v0"
+MOBILE, DYNAMIC = "VRCorrelationMobile-v0", "UAVCachingDynamic-v0"
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,26 @@ A, B = "VRCorrelation-v0", "UAVCaching-v0"
         (B, {"uav_orbit_m": 50}, "uav_orbit_m has no effect while uav_speed_mps is 0"),
         ("VRCorrelationMobile-v0", {"mean_gains": [[0.1]]}, "cannot follow users who walk"),
         ("UAVCachingDynamic-v0", {"cache_fill_s": 0.1}, "longer than a slot"),
+        (A, {"path_loss": "indoor"}, "up to 150 m.* area_radius_m=500: a radius of up to 75 fits"),
+        (B, {"path_loss": "urban-micro", "area_radius_m": 1e4}, "a radius of up to 2500 fits"),
+        (A, {"path_loss": "urban-micro", "area_radius_m": 8}, "a radius of 30 or more fits"),
+        (
+            A,
+            {"path_loss": "indoor", "sbs_positions": [(0, 0)], "user_positions": [(400, 0)]},
+            "users are 400 m or more from every SBS",
+        ),
+        (A, {"catalogue_candidates": 9}, "catalogue_candidates has no effect above max_c.*=8"),
+        (B, {"random_cache": True, "cache_bits": 0}, "random_cache has no effect"),
+        (B, {"random_cache": True, "cache_bits": 1e6}, "random_cache has no effect"),
+        (B, {"segment_s": 2, "cache_bits": 0}, "segment_s has no effect"),
+        (B, {"sight_offset": 0, "sight_slope": 1}, "sight_slope has no effect"),
+        (A, {"num_contents": 1, "zipf_exponent": 2}, "zipf_exponent has no effect with one"),
+        (A, {"report_error_db": 3}, "report_error_db has no effect while coherence_time_s is 0"),
+        (MOBILE, {"walking_spread": 0, "walking_memory_s": 1}, "walking_memory_s has no effect"),
+        (A, {"panorama_bps": 1e6}, "panorama_bps=1e.06 is less than the visible_bps"),
+        (MOBILE, {"content_dwell_s": 0.1}, "content_dwell_s=0.1 .* refresh_s to 0.1 or less"),
+        (DYNAMIC, {"flash_crowd_decay_s": 0.5}, "flash_crowd_decay_s=0.5 is too short"),
+        (DYNAMIC, {"request_memory_s": 0.1}, "request_memory_s=0.1 .* refresh_s to 0.4 or less"),
         (A, {"scenario": 3}, "path of a TOML file"),
     ],
 )
@@ -58,6 +79,23 @@ def test_a_wrong_setting_is_refused_by_name_in_one_line(env_id, settings, words)
 def test_a_wrong_batch_is_refused(batch, words):
     with pytest.raises(InputError, match=words):
         vr_envs.batch_env(A, **batch)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "settings", "name", "expected"),
+    [
+        (A, {"viewport_width_deg": 90, "viewport_height_deg": 60}, "visible_bps", 4.5e6),
+        (A, {"viewport_width_deg": 90, "visible_bps": 12e6}, "visible_bps", 12e6),
+        (A, {"viewport_width_deg": 360, "viewport_height_deg": 180}, "panorama_bps", 54e6),
+        (B, {"visible_bps": 100e6}, "panorama_bps", 100e6),
+        (B, {"visible_bps": 30e6}, "panorama_bps", 50e6),
+        (DYNAMIC, {"frame_rate_hz": 480}, "cache_fill_s", 0.0005),
+        (DYNAMIC, {"frame_rate_hz": 120, "cache_fill_s": 0.004}, "cache_fill_s", 0.004),
+        (A, {"walking_speed_mps": 3}, "coherence_time_s", 0),
+    ],
+)
+def test_a_setting_follows_others_unless_it_is_given(env_id, settings, name, expected):
+    assert make_config(env_id, **settings).describe()[name] == pytest.approx(expected)
 
 
 def test_positions_set_the_counts_and_outlast_a_reset():

@@ -1,36 +1,72 @@
-"""Rayleigh block fading: unit-mean exponential power, independent by link, direction and block.
+"""Block fading, independent by link, direction and block.
 
-A link keeps its value for the coherence time and then draws anew, each link at its own moments.
-The power's autocorrelation at a lag of n slots is max(0, 1 - n / coherence_slots).
+Interference is Rayleigh: its power is exponential with mean 1. So is a serving link's, unless it
+has a line of sight or several antennas. Where fading lasts, each link draws anew in each slot with
+the chance 1 / coherence_slots, whatever it did before.
 """
 
+import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import uint32, uint64
+from numpy import float32, int32, uint64
 
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import ONE, ZERO, log
-from vr_envs.jit.simd import Lanes, repeated, where
+from vr_envs.jit.intrinsics import flat
+from vr_envs.jit.simd import Lanes, convert, gather, repeated, where
 from vr_envs.physics.randomness import (
+    BEAMS,
     FADING,
     RENEWAL,
     halves,
-    spread,
     stream_key,
     uniform_from_halves,
 )
+from vr_envs.physics.renewals import last_renewals, moment
 
 DOWNLINK, UPLINK = 0, 1
+
+# The logarithms of Rayleigh powers at which a serving link's are tabulated. No draw lies outside.
+_LOG_POWERS, _LOG_STEP = np.linspace(-17, 3, 2048, retstep=True)
+_LEAST_LOG_POWER, _STEPS_PER_LOG = float32(_LOG_POWERS[0]), float32(1 / _LOG_STEP)
+
+
+class FadingLaw(NamedTuple):
+    renewal_rate: float  # a slot, of a Poisson process; 0 if slots are independent
+    quantiles: np.ndarray  # of a serving link's power, at `_LOG_POWERS`; empty if it is Rayleigh
+
+    @classmethod
+    def of(cls, rician_k: float, antennas: int, coherence_slots: float = 1.0) -> "FadingLaw":
+        rate = -math.log1p(-1 / coherence_slots) if coherence_slots > 1 else 0.0
+        return cls(rate, _serving_quantiles(rician_k, antennas).copy())
+
+    def serving_powers(self, rayleigh_powers: np.ndarray) -> np.ndarray:
+        """The powers of a serving link that are as likely to be exceeded as these are."""
+        if not len(self.quantiles):
+            return rayleigh_powers
+        return np.interp(np.log(rayleigh_powers), _LOG_POWERS, self.quantiles)
+
+
+@lru_cache(maxsize=16)
+def _serving_quantiles(rician_k: float, antennas: int) -> np.ndarray:
+    """A maximum-ratio beam sums its antennas' powers, each Rician with mean 1."""
+    if rician_k == 0 and antennas == 1:
+        return np.zeros(0, float32)
+    from scipy import stats  # which takes half a second
+
+    power = stats.ncx2(2 * antennas, 2 * antennas * rician_k, scale=0.5 / (rician_k + 1))
+    return power.ppf(-np.expm1(-np.exp(_LOG_POWERS))).astype(float32)
 
 
 class Fading(NamedTuple):
     """All of one slot's fading."""
 
-    old_key: uint64
-    new_key: uint64
-    renewal_offset: uint32
-    renewed_below: uint32  # links whose spread number is below this have moved to the new key
+    key: uint64  # the slot's; where fading lasts, the episode's
+    span: int  # of `renewals.moment`, or 0 if slots are independent
+    now: float32
+    quantiles: np.ndarray
 
 
 @stage
@@ -40,27 +76,58 @@ def link_number(user: Any, sbs: Any, direction: int, block: Any) -> Any:
 
 
 @stage
-def slot_fading(episode_key: uint64, slot: int, coherence_slots: float) -> Fading:
-    """`coherence_slots` is at least 1, which makes slots independent."""
-    periods = (slot + 1) / coherence_slots  # slot -1 gives the first channel reports
-    whole = int(periods)
-    return Fading(
-        stream_key(episode_key, FADING, whole),
-        stream_key(episode_key, FADING, whole + 1),
-        uint32(stream_key(episode_key, RENEWAL, 0)),
-        uint32((periods - whole) * 2.0**32),
-    )
+def slot_fading(law: FadingLaw, episode_key: uint64, slot: int) -> Fading:
+    """Slot -1 gives the first channel reports."""
+    if law.renewal_rate == 0:
+        return fresh_fading(law, episode_key, slot)
+    span, now = moment((slot + 1) * law.renewal_rate)
+    return Fading(stream_key(episode_key, RENEWAL, 0), span, now, law.quantiles)
+
+
+@stage
+def fresh_fading(law: FadingLaw, episode_key: uint64, slot: int) -> Fading:
+    """Where slots are independent."""
+    return Fading(stream_key(episode_key, FADING, slot + 1), 0, ZERO, law.quantiles)
 
 
 @stage
 def fading_power(fading: Fading, links: Lanes) -> Lanes:
-    old_low, old_high = halves(fading.old_key)
-    low, high = repeated(old_low), repeated(old_high)
-    if fading.renewed_below:
-        new_low, new_high = halves(fading.new_key)
-        renewed = spread(links, fading.renewal_offset) < fading.renewed_below
-        low, high = where(renewed, new_low, low), where(renewed, new_high, high)
-    return ZERO - log(uniform_from_halves(low, high, links))
+    """These links' Rayleigh powers."""
+    return _rayleigh_power(fading, fading.key, links)
+
+
+@stage
+def is_shaped(fading: Fading) -> bool:
+    """Whether serving links have a `shaped_power`, in place of their `fading_power`."""
+    return len(fading.quantiles) > 0
+
+
+@stage
+def shaped_power(fading: Fading, links: Lanes) -> Lanes:
+    """These links' powers if they serve, by draws that say nothing of how they interfere."""
+    rayleigh = _rayleigh_power(fading, stream_key(fading.key, BEAMS, 0), links)
+    position = (log(rayleigh) - _LEAST_LOG_POWER) * _STEPS_PER_LOG
+    below = convert(position, int32)
+    low, high = gather(fading.quantiles, below), gather(fading.quantiles, below + 1)
+    return low + (high - low) * (position - convert(below, float32))
+
+
+@stage
+def shaped_gain(
+    gains: np.ndarray, fading: Fading, users: Lanes, cells: Lanes, direction: int, blocks: Any
+) -> Lanes:
+    """`shaped_power` times the mean gains, (users, SBSs), between these users and their SBSs."""
+    mean = gather(flat(gains), users * gains.shape[1] + cells)
+    return mean * shaped_power(fading, link_number(users, cells, direction, blocks))
+
+
+@stage
+def _rayleigh_power(fading: Fading, key: uint64, links: Lanes) -> Lanes:
+    low, high = halves(key)
+    highs = repeated(high)
+    if fading.span:
+        highs = highs + last_renewals(fading.key, fading.span, fading.now, links)
+    return ZERO - log(uniform_from_halves(low, highs, links))
 
 
 @stage

@@ -26,7 +26,9 @@ from vr_envs.jit.simd import convert
     SWITCHING,
     DRIFT,
     FLASH_CROWDS,
-) = range(12)
+    BEAMS,
+    REPORT_ERRORS,
+) = range(14)
 
 _GOLDEN_64 = uint64(0x9E3779B97F4A7C15)
 _GOLDEN_32 = uint32(0x9E3779B9)
@@ -102,6 +104,12 @@ def batch_draws(
     out = np.empty((len(keys), count), float32)
     _fill(keys, times, purpose, normal, out)
     return out
+
+
+def even_uniforms(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    """A Latin hypercube: along the last axis, evenly spaced chances in a random order."""
+    chances = (np.arange(shape[-1], dtype=float32) + 0.5) / shape[-1]
+    return random.permuted(np.broadcast_to(chances, shape), axis=-1)
 
 
 class EpisodeStreams:

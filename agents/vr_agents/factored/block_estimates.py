@@ -7,7 +7,7 @@ logarithmic corrections to what is observed, so they stay useful while users wal
 
 import numpy as np
 
-from vr_agents.factored.fading import LOG_VARIANCE, mean_efficiency
+from vr_agents.factored.fading import scatter_of
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.loops.observing import power_ratio
 from vr_agents.planning.correlation.model import Needs
@@ -29,12 +29,14 @@ class BlockEstimates:
     def __init__(self, task: Task, settings: FactoredSettings) -> None:
         config = task.config
         self._task, self._settings, self._needs = task, settings, Needs.of(config)
+        self._scatter = scatter_of(config.rician_k, config.sbs_antennas)
         self._rows = np.arange(task.num_sbs)[:, None]
         places, by_user = (
             (task.num_sbs, config.max_candidates),
             (task.num_sbs, config.num_users + 1),
         )
-        self._prior_variances = np.array([LOG_VARIANCE / settings.prior_slots, _STRANGER_VARIANCE])
+        own_variance = self._scatter.log_variance / settings.prior_slots
+        self._prior_variances = np.array([own_variance, _STRANGER_VARIANCE])
         self.corrections = np.zeros((2, *by_user))  # to downlink SINRs, and to strangers' gains
         self.variances = np.ones((2, *by_user)) * self._prior_variances[:, None, None]
         self.observed = np.ones((2, *places))  # downlink SINRs; uplink SNRs, the weakest if empty
@@ -58,12 +60,12 @@ class BlockEstimates:
         return self.observed[0] * np.exp(self.corrections[0, self._rows, users])
 
     def uplink_snrs(self, users: np.ndarray) -> np.ndarray:
-        """(SBSs, users + 1): how loudly each SBS hears every user. User -1 is silence."""
+        """(SBSs, users + 1): how loudly each SBS hears every user, with no beam. -1 is silence."""
         weakest = self.observed[1].min(axis=1, keepdims=True)
         snrs = weakest * np.exp(_STRANGER_LOG_GAIN + self.corrections[1])
         snrs[self._rows, users] = self.observed[1]
         snrs[:, -1] = 0
-        return snrs
+        return snrs / self._task.config.sbs_antennas
 
     def record(self, step: Step) -> None:
         delays_s = np.where(step.served[..., None], step.delay_parts_s[..., _DIRECTIONS], np.inf)
@@ -88,8 +90,8 @@ class BlockEstimates:
 
     def _learn_downlinks(self, seen: np.ndarray, holds: np.ndarray, users: np.ndarray) -> None:
         blocks, own = holds.sum(axis=2), (0, self._rows, users)
-        means, slopes = mean_efficiency(np.log(self.downlink_sinrs(users)))
-        noise = self._noise(np.maximum(blocks, 1) * _block_variances(slopes))
+        means, slopes = self._scatter.mean_efficiency(np.log(self.downlink_sinrs(users)))
+        noise = self._noise(np.maximum(blocks, 1) * self._block_variances(slopes))
         slopes, variances = slopes * blocks, self.variances[own]
         gains = variances * slopes / (variances * slopes**2 + noise)
         self.corrections[own] += gains * (seen - blocks * means)
@@ -100,9 +102,13 @@ class BlockEstimates:
     ) -> None:
         heard = from_other_cells(self.uplink_snrs(users), talkers)
         interference = 1 + heard.sum(axis=1)
-        means, slopes = mean_efficiency(np.log(self.observed[1][..., None] / interference[:, None]))
+        means, slopes = self._scatter.mean_efficiency(
+            np.log(self.observed[1][..., None] / interference[:, None])
+        )
         surprises = seen - (holds * means).sum(axis=2)
-        noise = self._noise((holds * _block_variances(slopes)).sum(axis=2) + _LEAST_BLOCK_VARIANCE)
+        noise = self._noise(
+            (holds * self._block_variances(slopes)).sum(axis=2) + _LEAST_BLOCK_VARIANCE
+        )
         for sbs in range(len(users)):
             strangers = np.setdiff1d(talkers, [*users[sbs], -1])
             parts = (talkers[..., None] == strangers) * (heard[sbs] / interference[sbs])[..., None]
@@ -116,9 +122,8 @@ class BlockEstimates:
     def _noise(self, variances: np.ndarray) -> np.ndarray:
         return variances / np.maximum(self.counts, 1)
 
-
-def _block_variances(slopes: np.ndarray) -> np.ndarray:
-    return slopes**2 * LOG_VARIANCE + _LEAST_BLOCK_VARIANCE
+    def _block_variances(self, slopes: np.ndarray) -> np.ndarray:
+        return slopes**2 * self._scatter.log_variance + _LEAST_BLOCK_VARIANCE
 
 
 def from_other_cells(uplink_snrs: np.ndarray, talkers: np.ndarray) -> np.ndarray:

@@ -10,8 +10,9 @@ from vr_agents.factored.settings import FactoredSettings
 from vr_agents.factored.team import FORBIDDEN, Team
 from vr_agents.loops.observing import reported_fading
 from vr_agents.planning.correlation.annealing import Annealer, follow_users
-from vr_agents.planning.correlation.model import NO_REPORT, BlockModel, draw_fading, even_uniforms
+from vr_agents.planning.correlation.model import NO_REPORT, BlockModel, draw_fading
 from vr_agents.protocol import Step
+from vr_envs.physics.randomness import even_uniforms
 from vr_envs.task import Task
 
 _DRAWS = 128
@@ -67,7 +68,7 @@ class BlockTeam(Team):
         actions = self.plan.copy()
         self._slots_since_round += 1
         if self._adapting:
-            reports = reported_fading(self.task, observations)
+            reports = reported_fading(self.task, observations) * self.task.config.sbs_antennas
             for sbs, adapter in enumerate(self._adapters):
                 adapter.model.cells.reports[0, :, 0] = reports[sbs]
                 adapter.improve(actions[sbs : sbs + 1], _SLOT_MOVES, 0, seed + sbs)
@@ -92,15 +93,15 @@ class BlockTeam(Team):
     def _update(self, observations: np.ndarray, users: np.ndarray) -> None:
         config, estimates = self.task.config, self.estimates
         estimates.observe(observations)
-        if config.walking_speed_mps:
+        if config.walking:
             follow_users(self.plan[:, : self._uplinks.stop], self.users, users)
         self._slots_since_round, self._uplink_snrs = 0, estimates.uplink_snrs(users)
         present = self.task.feature(observations, "present") > 0
         sinrs = estimates.downlink_sinrs(users)
         for sbs, (_, cells, draws, _) in enumerate(self._models):
             cells.users[0] = np.where(present[sbs], np.arange(users.shape[1]), -1)
-            cells.downlink_snrs[0, :, 0] = sinrs[sbs]
-            cells.uplink_snrs[0, :, 0] = estimates.observed[1, sbs]
+            cells.downlink_snrs[0, :, 0] = sinrs[sbs] / config.sbs_antennas
+            cells.uplink_snrs[0, :, 0] = estimates.observed[1, sbs] / config.sbs_antennas
             cells.tracking_shares[0] = estimates.tracking_shares[sbs]
             cells.reports[:], draws.contents[0] = NO_REPORT, self.requests[sbs]
             if config.handover_s:
@@ -119,7 +120,8 @@ class BlockTeam(Team):
         served &= cells.users[0] >= 0
         self.talkers[sbs] = np.where(served[uplinks], self.users[sbs, uplinks], -1)
         for block in np.flatnonzero(self.talkers[sbs] >= 0).tolist():
-            self._measure_losses(sbs, block, cells.uplink_snrs[0, uplinks[block], 0])
+            signal = cells.uplink_snrs[0, uplinks[block], 0] * self.task.config.sbs_antennas
+            self._measure_losses(sbs, block, signal)
         worths = np.zeros(len(prices))
         for place in np.flatnonzero(served):
             cells.prices[0, place] = FORBIDDEN
@@ -148,14 +150,17 @@ class BlockTeam(Team):
             heard[:, sbs] = 0
             cells.tolls[0] = self._tolls(sbs, heard.sum(axis=1))
         else:
-            cells.tolls[0], interference = 0, self.estimates.observed[1, sbs].min()
+            weakest = self.estimates.observed[1, sbs].min()
+            cells.tolls[0], interference = 0, weakest / self.task.config.sbs_antennas
         draws.uplink_noise[:] = 1 + interference * self._scatter
 
     def _tolls(self, sbs: int, interference: np.ndarray) -> np.ndarray:
         """(places, blocks): the others' quotes, summed. None quotes for its own user."""
         users = self.users[sbs]
         added = np.pad(self._uplink_snrs[:, users], [(0, 0), (1, 0)])  # nobody, then each place
-        signals = np.take_along_axis(self._uplink_snrs, self.talkers, 1)
+        signals = (
+            np.take_along_axis(self._uplink_snrs, self.talkers, 1) * self.task.config.sbs_antennas
+        )
         loudness = (interference[..., None] + added[:, None] + 1e-30) / (signals[..., None] + 1e-30)
         losses = _interpolate(self.losses, np.log(loudness))
         quoting = (self.talkers[..., None] >= 0) & (self.talkers[..., None] != users)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from vr_agents.factored.fading import chance_above
+from vr_agents.factored.fading import scatter_of
 from vr_agents.factored.settings import FactoredSettings
 from vr_agents.loops.observing import power_ratio
 from vr_agents.planning.caching.model import Tables
@@ -19,7 +19,7 @@ from vr_envs.problems.caching.feed import feed_rates_bps
 from vr_envs.problems.caching.world import DELAY_PARTS
 from vr_envs.task import Task
 
-_BINS = 400  # of the deadline
+_BINS = 400  # of the time that a frame may take on a link
 _FEED_OCTAVES, _BINS_PER_OCTAVE = 4, 3  # either side of a feed's nominal delay
 _FEED_BINS = np.arange(-_FEED_OCTAVES * _BINS_PER_OCTAVE, _FEED_OCTAVES * _BINS_PER_OCTAVE + 1)
 _UPLINK, _RELAY, _FEED, _DOWNLINK = map(DELAY_PARTS.index, ("uplink", "relay", "feed", "downlink"))
@@ -31,8 +31,10 @@ class CacheEstimates:
     def __init__(self, task: Task, settings: FactoredSettings) -> None:
         self._task, self._settings = task, settings
         self._constants = Constants.of(task.config)
+        self._scatter = scatter_of(task.config.rician_k, task.config.sbs_antennas)
+        self._limit_s = np.float32(task.config.link_limit_s)
         places = (task.num_sbs, task.config.max_candidates)
-        self.access_counts = np.zeros((*places, _BINS + 1))  # the last bin is past the deadline
+        self.access_counts = np.zeros((*places, _BINS + 1))  # the last bin is too late
         self.feed_counts = np.zeros((task.num_sbs, len(_FEED_BINS)))  # of delay over nominal
         self.nominal_s = np.ones((2, task.num_sbs, task.config.num_uavs))  # feed, and extraction
         self._steps: list[Step] = []
@@ -50,7 +52,7 @@ class CacheEstimates:
         self._steps.clear()
         slots, sbs, places = np.nonzero(served)
         lone_s = parts_s[served] / served.sum(axis=2)[slots, sbs, None]
-        access = (lone_s[:, _UPLINK] + lone_s[:, _DOWNLINK]) / self._constants.deadline_s
+        access = (lone_s[:, _UPLINK] + lone_s[:, _DOWNLINK]) / self._limit_s
         # Only a user that is served has its old counts pushed out.
         self.access_counts *= np.exp(-served.sum(axis=0) / self._settings.memory_slots)[..., None]
         np.add.at(self.access_counts, (sbs, places, (np.fmin(access, 1) * _BINS).astype(int)), 1)
@@ -68,14 +70,14 @@ class CacheEstimates:
         """Each user's chance of being on time, by load and by where its content comes from."""
         constants, cdfs = self._constants, self._access_cdfs(observations)
         self._note_feeds(self.feed_snrs_db(observations))
-        budgets_s = constants.deadline_s / np.arange(1, cdfs.shape[1] + 1)
+        loads = np.arange(1, cdfs.shape[1] + 1)
         feed_weights = self.feed_counts + (_FEED_BINS == 0)
         feed_weights /= feed_weights.sum(axis=1, keepdims=True)
         for sbs, (feed_s, extraction_s) in enumerate(self.nominal_s.swapaxes(0, 1)):
             hit_s = np.array([0, constants.sbs_extraction_s])
             miss_s = feed_s[:, None] * 2 ** (_FEED_BINS / _BINS_PER_OCTAVE) + extraction_s[:, None]
-            tables.cached[sbs] = cdfs[sbs][:, self._bins(budgets_s[:, None] - hit_s)]
-            missed = cdfs[sbs][:, self._bins(budgets_s[:, None, None] - miss_s)]
+            tables.cached[sbs] = cdfs[sbs][:, self._bins(loads[:, None], hit_s)]
+            missed = cdfs[sbs][:, self._bins(loads[:, None, None], miss_s)]
             tables.missed[sbs] = missed @ feed_weights[sbs]
 
     def feed_snrs_db(self, observations: np.ndarray) -> np.ndarray:
@@ -84,9 +86,10 @@ class CacheEstimates:
 
     def _access_cdfs(self, observations: np.ndarray) -> np.ndarray:
         """The prior knows only the mean downlink SINR."""
-        times_s = np.arange(1, _BINS + 1) / _BINS * self._constants.deadline_s
+        times_s = np.arange(1, _BINS + 1) / _BINS * self._limit_s
         needed = 2 ** np.minimum(self._constants.downlink_s / times_s, 100) - 1
-        prior = chance_above(needed / power_ratio(self._task, observations, "sinr")[..., None])
+        sinrs = power_ratio(self._task, observations, "sinr")
+        prior = self._scatter.chance_above(needed / sinrs[..., None])
         counts, weight = self.access_counts.cumsum(axis=2), self._settings.prior_slots
         cdfs = (counts[..., :-1] + weight * prior) / (counts[..., -1:] + weight)
         return np.pad(cdfs, [(0, 0), (0, 0), (1, 0)])
@@ -102,5 +105,9 @@ class CacheEstimates:
         )
         self.nominal_s[:] = np.where(visible.sum(axis=0) < panorama.sum(axis=0), visible, panorama)
 
-    def _bins(self, times_s: np.ndarray) -> np.ndarray:
-        return (times_s / self._constants.deadline_s * _BINS).round().clip(0, _BINS).astype(int)
+    def _bins(self, loads: np.ndarray, other_delays_s: np.ndarray) -> np.ndarray:
+        """The longest access delay that is on time. Both links are held to one link's limit."""
+        left_s = np.minimum(
+            self._constants.deadline_s / loads - other_delays_s, self._limit_s / loads
+        )
+        return (left_s / self._limit_s * _BINS).round().clip(0, _BINS).astype(int)

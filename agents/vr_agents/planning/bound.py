@@ -8,6 +8,7 @@ from scipy import optimize, sparse
 from vr_agents.builtin.parts import find_part, require_part
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
+from vr_envs.problems.frames.config import FrameConfig
 from vr_envs.simulator import Simulator
 
 MAX_SUBSETS = 8192
@@ -20,6 +21,8 @@ def check_bound(config: NetworkConfig) -> None:
     require_part(config, "ceilings", "the bound")
     if not config.static:
         raise InputError("no bound holds where anything moves or lasts from one slot to the next")
+    if not (isinstance(config, FrameConfig) and config.rayleigh):
+        raise InputError("the bound holds for Rayleigh fading only: rician_k=0 and sbs_antennas=1")
     if (subsets := config.num_sbs * 2**config.max_candidates) > MAX_SUBSETS:
         raise InputError(
             f"the bound takes num_sbs × 2^max_candidates up to {MAX_SUBSETS:,}, not {subsets:,}"

@@ -2,7 +2,15 @@ import numpy as np
 import pytest
 
 import vr_envs
-from tests.vr_envs.support import everywhere, mean_score, random_actions, started
+from tests.vr_envs.support import (
+    EVERY_SLOT_A_SECOND,
+    everywhere,
+    history,
+    mean_score,
+    random_actions,
+    started,
+)
+from vr_envs.physics.tr38901 import indoor_loss_db, urban_micro_loss_db
 
 MOBILE, DYNAMIC = "VRCorrelationMobile-v0", "UAVCachingDynamic-v0"
 SWITCHES = {
@@ -15,15 +23,6 @@ SWITCHES = {
         "UAVCaching-v0",
     ): "cache_fill_s popularity_drift_s flash_crowd_interval_s uav_speed_mps",
 }
-EVERY_SLOT_A_SECOND = {"frame_rate_hz": 1, "slots_per_period": 10**6}
-
-
-def history(simulator, slots, read):
-    readings = [read().copy()]
-    for _ in range(slots):
-        simulator.step(everywhere(simulator, 0))
-        readings.append(read().copy())
-    return np.array(readings)
 
 
 @pytest.mark.parametrize(("env_ids", "switches"), SWITCHES.items())
@@ -69,44 +68,11 @@ def test_a_gain_matrix_scores_as_the_positions_that_give_it():
     assert mean_score(given, action, 200) == mean_score(placed, action, 200)
 
 
-def test_users_walk_at_their_speed_with_the_stated_memory_and_stay_in_the_disc():
-    simulator = started(MOBILE, 20, area_radius_m=1e5, **EVERY_SLOT_A_SECOND)
-    velocities = np.diff(
-        history(simulator, 300, lambda: simulator.deployment.user_positions), axis=0
-    )
-    deviations = velocities - simulator.problem.state.mean_velocities
-    assert np.linalg.norm(velocities.mean(axis=0), axis=-1).mean() == pytest.approx(1.4, rel=0.03)
-    assert deviations.std() == pytest.approx(0.3 * 1.4, rel=0.05)
-    kept = np.corrcoef(deviations[10:].ravel(), deviations[:-10].ravel())[0, 1]
-    assert kept == pytest.approx(np.exp(-1), abs=0.04)
-
-    simulator = started(MOBILE, 20, area_radius_m=30, **EVERY_SLOT_A_SECOND)
-    positions = history(simulator, 300, lambda: simulator.deployment.user_positions)
-    assert np.linalg.norm(positions, axis=-1).max() <= 30
-    assert (np.diff(positions, axis=0) != 0).mean() > 0.9
-
-
-def test_the_user_feature_follows_a_user_whose_place_changes():
-    simulator = started(MOBILE, walking_speed_mps=20, **EVERY_SLOT_A_SECOND)
-    first = simulator.candidates.copy()
-    for _ in range(20):
-        chosen = simulator.candidates.copy()
-        seen = simulator.step(everywhere(simulator, 0))
-        np.testing.assert_array_equal(simulator.outcome.user_ids, chosen)
-        users = np.rint(simulator.task.feature(seen, "user") * 25).astype(int) - 1
-        np.testing.assert_array_equal(users, simulator.candidates)
-        served_here = simulator.users()["sbs"][0][users] == np.arange(5)[:, None]
-        np.testing.assert_array_equal(
-            simulator.task.feature(seen, "served"), served_here & (users >= 0)
-        )
-    assert (first != simulator.candidates).any()
-
-
 def test_users_stay_with_a_content_for_the_stated_time():
     simulator = started(MOBILE, 20, request_model=np.full((25, 10), 0.1), **EVERY_SLOT_A_SECOND)
     contents = history(simulator, 200, lambda: simulator.problem.requests.probabilities.argmax(-1))
     changed = (np.diff(contents, axis=0) != 0).mean()
-    assert changed == pytest.approx(0.9 * (1 - np.exp(-1 / 30)), rel=0.06)
+    assert changed == pytest.approx(0.9 / 30, rel=0.06)
 
 
 def test_uavs_fly_at_their_speed_and_their_feeds_are_foreseen():
@@ -158,3 +124,15 @@ def test_real_head_traces_change_the_unions_and_nothing_else(shared):
     means_s = [np.nanmean(each["backhaul_delay_s"]) for each in (synthetic, by_path)]
     assert means_s[0] != means_s[1]
     assert means_s[0] == pytest.approx(means_s[1], rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("path_loss", "loss_db"), [("urban-micro", urban_micro_loss_db), ("indoor", indoor_loss_db)]
+)
+def test_a_standard_path_loss_gives_each_link_its_own_distance_and_draws(path_loss, loss_db):
+    settings = {"path_loss": path_loss, "area_radius_m": 70, "carrier_hz": 28e9}
+    places = started("VRCorrelation-v0", 3, **settings).deployment
+    offsets_m = places.user_positions[:, :, None] - places.sbs_positions[:, None]
+    draws = np.moveaxis(places.link_draws, -1, 0)
+    expected_db = loss_db(np.linalg.norm(offsets_m, axis=-1), 28e9, *draws)
+    np.testing.assert_allclose(-10 * np.log10(places.mean_gains), expected_db, atol=1e-4)

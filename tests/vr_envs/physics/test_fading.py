@@ -4,7 +4,14 @@ from scipy import stats
 
 from vr_envs.jit.decorators import kernel
 from vr_envs.jit.simd import WIDTH, load, store
-from vr_envs.physics.fading import fading_power, link_number, slot_fading
+from vr_envs.physics.fading import (
+    FadingLaw,
+    fading_power,
+    is_shaped,
+    link_number,
+    shaped_power,
+    slot_fading,
+)
 from vr_envs.physics.randomness import EpisodeStreams
 
 # users, SBSs, directions, blocks
@@ -12,19 +19,25 @@ LINKS = link_number(*np.indices((25, 5, 2, 5))).astype(np.uint32)
 
 
 @kernel
-def _draw(key, coherence_slots, links, out):
-    for slot in range(len(out)):
-        fading = slot_fading(key, slot, coherence_slots)
+def _draw(law, key, links, out):
+    for slot in range(out.shape[1]):
+        fading = slot_fading(law, key, slot)
         for start in range(0, len(links), WIDTH):
-            store(
-                out[slot], start, len(links), fading_power(fading, load(links, start, len(links)))
-            )
+            numbers = load(links, start, len(links))
+            store(out[0, slot], start, len(links), fading_power(fading, numbers))
+            if is_shaped(fading):
+                store(out[1, slot], start, len(links), shaped_power(fading, numbers))
+
+
+def both_powers(law, seed=0, slots=800):
+    """As interference, and as signals."""
+    out = np.zeros((2, slots, LINKS.size), np.float32)
+    _draw(law, np.uint64(EpisodeStreams.episode_key(seed, 0)), LINKS.ravel(), out)
+    return out.reshape(2, slots, *LINKS.shape).astype(float)
 
 
 def powers(seed=0, slots=800, coherence_slots=1.0):
-    out = np.empty((slots, LINKS.size), np.float32)
-    _draw(np.uint64(EpisodeStreams.episode_key(seed, 0)), coherence_slots, LINKS.ravel(), out)
-    return out.reshape(slots, *LINKS.shape).astype(float)
+    return both_powers(FadingLaw.of(0, 1, coherence_slots), seed, slots)[0]
 
 
 def assert_independent(first, second):
@@ -35,7 +48,7 @@ def assert_independent(first, second):
 
 @pytest.mark.parametrize("coherence_slots", [1.0, 2.7])
 def test_power_is_a_unit_exponential(coherence_slots):
-    sample = powers(coherence_slots=coherence_slots)[::3].ravel()
+    sample = powers(slots=6000, coherence_slots=coherence_slots)[::20].ravel()
     assert stats.kstest(sample, "expon").pvalue > 1e-3
     assert (sample > 7).mean() == pytest.approx(np.exp(-7), rel=0.2)
 
@@ -58,9 +71,42 @@ def test_neighbouring_seeds_are_independent():
     assert_independent(powers(seed=0), powers(seed=1))
 
 
-@pytest.mark.parametrize("coherence_slots", [1.5, 2.7, 10.0])
-def test_autocorrelation_is_the_stated_triangle(coherence_slots):
-    sample = powers(slots=2000, coherence_slots=coherence_slots)
+@pytest.mark.parametrize("coherence_slots", [1.1, 2.7, 10.0, 100.0])
+def test_autocorrelation_falls_geometrically(coherence_slots):
+    sample = powers(slots=6000, coherence_slots=coherence_slots)
     for lag in (1, 2, 3, 12):
         measured = np.corrcoef(sample[lag:].ravel(), sample[:-lag].ravel())[0, 1]
-        assert measured == pytest.approx(max(0, 1 - lag / coherence_slots), abs=0.01)
+        assert measured == pytest.approx((1 - 1 / coherence_slots) ** lag, abs=0.01)
+
+
+@pytest.mark.parametrize("coherence_slots", [2.7, 6.0])
+def test_nothing_in_the_past_foretells_a_renewal(coherence_slots):
+    renewed = (np.diff(powers(slots=4000, coherence_slots=coherence_slots), axis=0) != 0).reshape(
+        3999, -1
+    )
+    now, last_six = renewed[6:], sum(renewed[6 - lag : -lag] << lag - 1 for lag in range(1, 7))
+    slots, links = np.indices(now.shape)
+    for known in (last_six, slots, links, np.roll(now, 1, axis=1)):
+        counts, renewals = (np.bincount(known.ravel(), each) for each in (None, now.ravel()))
+        chance = 1 / coherence_slots
+        surprise = ((renewals - counts * chance) ** 2 / (counts * chance * (1 - chance))).sum()
+        assert stats.chi2.sf(surprise, len(counts)) > 1e-4
+
+
+def test_lasting_fading_does_not_depend_on_the_value_before():
+    sample = powers(slots=2000, coherence_slots=2.7)
+    renewed = sample[1:] != sample[:-1]
+    assert_independent(sample[:-1][renewed], sample[1:][renewed])
+
+
+@pytest.mark.parametrize(("rician_k", "antennas"), [(0, 4), (3, 1), (10, 64), (1000, 1024)])
+def test_a_signal_is_the_sum_of_its_antennas_and_interference_stays_rayleigh(rician_k, antennas):
+    interference, signals = both_powers(FadingLaw.of(rician_k, antennas), slots=200)
+    scattered = np.random.default_rng(0).normal(
+        0, 0.5**0.5, (2, 2 * 10**6 // (antennas + 50), antennas)
+    )
+    beams = ((rician_k**0.5 + scattered[0]) ** 2 + scattered[1] ** 2).sum(axis=1) / (rician_k + 1)
+    assert stats.ks_2samp(signals.ravel(), beams).pvalue > 1e-3
+    assert signals.mean() == pytest.approx(antennas, rel=0.01)
+    np.testing.assert_array_equal(interference, powers(slots=200))
+    assert abs(stats.spearmanr(signals.ravel(), interference.ravel()).statistic) < 0.02

@@ -1,6 +1,6 @@
 """The settings of UAVCaching-v0 and UAVCachingDynamic-v0."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
@@ -18,6 +18,7 @@ _RATE: dict[str, Any] = {"unit": "bit/s", "ge": 1, "le": 1e15}
 class CachingConfig(FrameConfig):
     """Choose users, and cache the 360° video that UAVs feed to the SBSs."""
 
+    version = 2
     problem = "vr_envs.problems.caching.problem:CachingProblem"
 
     num_uavs: int = setting(5, "UAVs that film the contents", ge=1, le=1000)
@@ -55,7 +56,10 @@ class CachingConfig(FrameConfig):
     relay_nlos_loss_db: float = setting(20.0, "Its extra loss out of sight", "dB", ge=0, le=100)
 
     cache_fill_s: float = setting(
-        0.0, "Feed time a slot for filling a lasting cache; 0 is free and immediate", "s", ge=0
+        0.0,
+        "Feed time a slot for filling caches; 0 is instant. Unless given, it follows frame rate",
+        "s",
+        ge=0,
     )
     popularity_drift_s: float = setting(0.0, "Correlation time of popularity; 0 is off", "s", ge=0)
     popularity_spread: float = setting(1.0, "Deviation of the drift in log-odds", ge=0, le=5)
@@ -87,14 +91,32 @@ class CachingConfig(FrameConfig):
         return not (self.moving or self.cache_fill_s)
 
     @classmethod
-    def _counted_tables(cls) -> list[tuple[str, str, int]]:
-        return [*super()._counted_tables(), ("num_uavs", "uav_positions", 0)]
+    def checked(cls, values: Mapping[str, Any], kind: str = "setting") -> Self:
+        for name in values.keys() & {"user_tracks", "walking_speed_mps"}:
+            raise InputError(
+                f"{kind} {name}: in the caching environments users stand still, "
+                "at user_positions or by user_layout"
+            )
+        return super().checked(values, kind)
+
+    def _counts(self) -> Iterator[tuple[str, str, int]]:
+        yield from super()._counts()
+        yield from self._rows("num_uavs", "uav_positions")
+
+    def _followers(self) -> Iterator[tuple[str, float]]:
+        yield from super()._followers()
+        yield "cache_fill_s", self.cache_fill_s / self._over_default("frame_rate_hz")
 
     def _unused(self) -> Iterator[Unused]:
         yield from super()._unused()
         yield self.uav_positions is not None, "with uav_positions", "uav_height_m"
         placed = None not in (self.sbs_positions, self.user_positions, self.uav_positions)
         yield placed, "with all positions fixed", "area_radius_m"
+        no_room = self.cache_bits < self.visible_bps * self.segment_s
+        yield no_room, "where cache_bits holds no item", "random_cache"
+        yield not self.cache_bits, "while cache_bits is 0", "segment_s"
+        hidden = "sight_slope feed_nlos_exponent feed_nlos_shadowing_db relay_nlos_loss_db"
+        yield not self.sight_offset, "while sight_offset is 0, which keeps UAVs in sight", hidden
         yield not self.popularity_drift_s, "while popularity_drift_s is 0", "popularity_spread"
         crowds = "flash_crowd_boost flash_crowd_decay_s"
         yield not self.flash_crowd_interval_s, "while flash_crowd_interval_s is 0", crowds
@@ -109,11 +131,15 @@ class CachingConfig(FrameConfig):
         return products
 
     @model_validator(mode="after")
-    def _check_filling(self) -> Self:
+    def _check_times(self) -> Self:
         if self.cache_fill_s * self.frame_rate_hz > 1 + 1e-9:
             raise InputError(f"cache_fill_s is longer than a slot, {1 / self.frame_rate_hz:.4g} s")
         if self.cache_fill_s and self.random_cache:
             raise InputError("random_cache draws a new cache every slot: set cache_fill_s=0")
+        if self.flash_crowd_interval_s:
+            self._refuse_within_refresh("flash_crowd_decay_s")
+        if self.drifting:
+            self._refuse_within_refresh("request_memory_s", least_share=0.25)
         return self
 
 

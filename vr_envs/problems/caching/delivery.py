@@ -9,18 +9,27 @@ from vr_envs.physics.fading import DOWNLINK, UPLINK
 from vr_envs.problems.caching.arrays import NOT_CACHED, PANORAMA, Scratch
 from vr_envs.problems.caching.cache import has_arrived
 from vr_envs.problems.caching.delays import feed_and_extraction_s, sooner_in_360
-from vr_envs.problems.caching.world import BACKHAUL_BITS, CACHE_HITS, SENT_360, SENT_VISIBLE, World
+from vr_envs.problems.caching.world import (
+    BACKHAUL_BITS,
+    CACHE_HITS,
+    DELAY_PARTS,
+    SENT_360,
+    SENT_VISIBLE,
+    World,
+)
 from vr_envs.problems.frames.arrays import Served
 from vr_envs.problems.frames.stages import co_requesters, meet_deadline
+
+_UPLINK_PART, _DOWNLINK_PART = map(DELAY_PARTS.index, ("uplink", "downlink"))
 
 
 @stage
 def deliver_frames(world: World, scratch: Scratch, env: int, count: int) -> None:
+    network, outcome = world.network, world.outcome
     for index in range(count):
         parts_s = frame_delays_s(world, scratch, env, index)
-        meet_deadline(
-            world.network, world.outcome, world.frames, env, scratch.served, index, parts_s
-        )
+        link_s = max(parts_s[_UPLINK_PART], parts_s[_DOWNLINK_PART])
+        meet_deadline(network, outcome, world.frames, env, scratch.served, index, parts_s, link_s)
 
 
 @stage

@@ -10,6 +10,7 @@ from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import Floats, bits_per_hertz, exp2, normal_quantile
 from vr_envs.jit.intrinsics import flat
 from vr_envs.jit.simd import WIDTH, counting, load, store
+from vr_envs.physics.propagation import OCTAVES_PER_DB
 from vr_envs.physics.randomness import SHADOWING, stream_key, uniform
 from vr_envs.problems.caching.arrays import Constants, State
 from vr_envs.problems.caching.config import CachingConfig
@@ -68,7 +69,7 @@ def mean_feed_snr_db(air: AirLinks, sight: float, distance_db: float) -> float:
 
 @stage
 def feed_bps(constants: Constants, snr_db: Floats) -> Floats:
-    snr = exp2(snr_db * float32(math.log2(10) / 10))
+    snr = exp2(snr_db * float32(OCTAVES_PER_DB))
     return constants.feed_bandwidth_hz * bits_per_hertz(snr)
 
 

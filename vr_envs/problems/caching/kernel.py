@@ -5,7 +5,7 @@ import numpy as np
 from vr_envs.jit.decorators import kernel
 from vr_envs.jit.intrinsics import unsigned
 from vr_envs.network.stages import ILLEGAL_ACTION, all_legal
-from vr_envs.physics.fading import slot_fading
+from vr_envs.physics.fading import fresh_fading
 from vr_envs.problems.caching.arrays import Scratch
 from vr_envs.problems.caching.delivery import deliver_frames
 from vr_envs.problems.caching.feed import draw_feeds
@@ -33,7 +33,7 @@ def play_slot(
     served, events = scratch.served, 0
     for env in range(unsigned(start), unsigned(stop)):
         gains, key, slot = network.mean_gains[env], network.keys[env], network.slots[env]
-        fading = slot_fading(key, slot, 1.0)
+        fading = fresh_fading(world.fading_law, key, slot)
         clear_outcome(network, outcome, world.frames, env)
         claim(actions[env], served)
         count = associate(network, env, served)

@@ -10,6 +10,7 @@ from vr_envs.network.catalogue import Catalogue, subsets_of_strongest
 from vr_envs.network.deployment import Stream
 from vr_envs.network.observation_layout import Declared, find_offsets
 from vr_envs.network.picture import Picture
+from vr_envs.physics.fading import FadingLaw
 from vr_envs.physics.layouts import LAYOUTS
 from vr_envs.physics.motion import gauss_markov, orbit
 from vr_envs.physics.randomness import DRIFT, FLASH_CROWDS
@@ -46,6 +47,7 @@ class CachingProblem(FrameProblem):
             state,
             self.frames,
             constants,
+            FadingLaw.of(config.rician_k, config.sbs_antennas),
             offsets,
             self.network_choices(),
         )
@@ -61,7 +63,9 @@ class CachingProblem(FrameProblem):
             air,
             offsets,
         )
-        self._tabulate = BoundKernel(tabulate_success, network, state, constants, Quadrature.make())
+        if config.action_mode == "format":
+            rule = Quadrature.of(config)
+            self._tabulate = BoundKernel(tabulate_success, network, state, constants, rule)
 
     def own_features(self) -> Iterator[Declared]:
         return observation.features(self.config)

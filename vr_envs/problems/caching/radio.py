@@ -18,7 +18,16 @@ from vr_envs.jit.simd import (
     total,
     where,
 )
-from vr_envs.physics.fading import DOWNLINK, UPLINK, Fading, fading_power, link_number, receive
+from vr_envs.physics.fading import (
+    DOWNLINK,
+    UPLINK,
+    Fading,
+    fading_power,
+    is_shaped,
+    link_number,
+    receive,
+    shaped_gain,
+)
 from vr_envs.problems.caching.arrays import Constants, Scratch
 from vr_envs.problems.frames.arrays import Served
 
@@ -41,6 +50,8 @@ def downlink_efficiency(
     for sbs in range(gains.shape[1]):
         power = _received(gains, fading, constants.sbs_snr, users, sbs, DOWNLINK)
         signal, rest = receive(signal, rest, power, cells == sbs)
+    if is_shaped(fading):
+        signal = constants.sbs_snr * shaped_gain(gains, fading, users, cells, DOWNLINK, 0)
     return bits_per_hertz(signal / rest)
 
 
@@ -70,6 +81,8 @@ def hear_users(
         power = _received(gains, fading, constants.user_snr, users, sbs, UPLINK)
         signal = where(cells == sbs, power, signal)
         scratch.interference[sbs] += total(where(cells == sbs, ZERO, power * shares))
+    if is_shaped(fading):
+        signal = constants.user_snr * shaped_gain(gains, fading, users, cells, UPLINK, 0)
     return signal
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vr_envs.network.arrays import Network
+from vr_envs.physics.fading import FadingLaw
 from vr_envs.problems.caching.arrays import Constants, State
 from vr_envs.problems.caching.observation import Offsets
 from vr_envs.problems.frames.arrays import FIRST_MEAN, FrameConstants, FrameOutcome, Requests
@@ -31,5 +32,6 @@ class World(NamedTuple):
     state: State
     frames: FrameConstants
     constants: Constants
+    fading_law: FadingLaw
     offsets: Offsets
     choices: np.ndarray

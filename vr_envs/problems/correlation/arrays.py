@@ -7,11 +7,13 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.simd import WIDTH
+from vr_envs.physics.propagation import OCTAVES_PER_DB
 from vr_envs.physics.viewports import SAMPLE_RATE_HZ
 from vr_envs.problems.correlation.config import CorrelationConfig
 from vr_envs.problems.frames.arrays import Served, allocate_served
 
 MAX_FRAME_DEVIATION = 0.5
+REPORT_POWER_PER_UNIT = 2.0
 
 
 class Constants(NamedTuple):
@@ -30,7 +32,8 @@ class Constants(NamedTuple):
     head_samples_per_slot: float
     frame_size_spread: float32
     frame_size_tail: float32  # the normal's mass beyond each cut
-    coherence_slots: float
+    report_scale: float32  # a report's units, over a serving link's power
+    report_error_octaves: float32
     handover_slots: int
     power_control: bool
 
@@ -53,7 +56,8 @@ class Constants(NamedTuple):
             SAMPLE_RATE_HZ * slot_s,
             float32(spread),
             float32(math.erfc(MAX_FRAME_DEVIATION / spread / math.sqrt(2)) / 2 if spread else 0),
-            max(1.0, config.coherence_time_s * config.frame_rate_hz),
+            float32(1 / REPORT_POWER_PER_UNIT / config.sbs_antennas),
+            float32(config.report_error_db * OCTAVES_PER_DB),
             config.handover_slots,
             config.power_step_db > 0,
         )
@@ -66,22 +70,17 @@ class State(NamedTuple):
     anchors: np.ndarray  # (users,): the SBS that each is attached to
     resume_slots: np.ndarray  # (users,): when a handover's interruption ends
     report_links: np.ndarray  # (SBSs, candidates × downlink blocks): link numbers
-    mean_velocities: np.ndarray  # (users, 2), m/s
-    velocity_deviations: np.ndarray  # (users, 2), m/s
 
     @classmethod
     def allocate(cls, config: CorrelationConfig, num_envs: int) -> "State":
         places = (num_envs, config.num_sbs, config.max_candidates)
         attached = config.num_users if config.handover_s else 0
-        walking = config.num_users if config.walking_speed_mps else 0
         reports = places[2] * config.num_downlink_blocks if config.coherence_time_s else 0
         return cls(
             np.zeros((*places, places[2]), float32),
             np.zeros((num_envs, attached), np.int32),
             np.zeros((num_envs, attached), np.int64),
             np.zeros((*places[:2], reports), np.uint32),
-            np.zeros((num_envs, walking, 2)),
-            np.zeros((num_envs, walking, 2)),
         )
 
 

@@ -6,20 +6,31 @@ from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
-from vr_envs.errors import InputError
 from vr_envs.inputs import validators
+from vr_envs.network.walking_config import WalkingConfig
 from vr_envs.physics.propagation import from_db
 from vr_envs.problems.frames.config import FrameConfig
 from vr_envs.settings import Unused, file_setting, setting, with_defaults
 from vr_envs.traces import HeadTraces
 
+WALKING_PACE_MPS = 1.4
+MAX_COHERENCE_S = 1e4
 
-class CorrelationConfig(FrameConfig):
+
+class CorrelationConfig(FrameConfig, WalkingConfig):
     """Give resource blocks to VR users whose viewports and tracking data are correlated."""
 
+    version = 2
     problem = "vr_envs.problems.correlation.problem:CorrelationProblem"
 
     num_contents: int = setting(10, "Videos and games on offer", ge=1, le=10_000)
+    visible_bps: float = setting(
+        12e6,
+        "Video rate of one viewport; unless given, it follows its area",
+        "bit/s",
+        ge=1,
+        le=1e12,
+    )
     num_downlink_blocks: int = setting(5, "Downlink resource blocks of an SBS", ge=1, le=256)
     num_uplink_blocks: int = setting(5, "Uplink resource blocks of an SBS", ge=1, le=256)
     block_bandwidth_hz: float = setting(1.8e6, "Bandwidth of a block", "Hz", ge=1, le=1e11)
@@ -38,12 +49,15 @@ class CorrelationConfig(FrameConfig):
         0.0, "Deviation of a frame's size over its mean; Gaussian, cut at ±50%", ge=0, le=1
     )
 
-    walking_speed_mps: float = setting(0.0, "Users' mean speed; 0 is off", "m/s", ge=0, le=100)
-    walking_spread: float = setting(0.3, "Deviation of velocity over that speed", ge=0, le=10)
-    walking_memory_s: float = setting(10.0, "Correlation time of that deviation", "s", gt=0)
+    observe_velocity: bool = setting(False, "Keep the features of walking users when nobody walks")
     coherence_time_s: float = setting(
-        0.0, "How long fading holds, which brings channel reports; 0 is off", "s", ge=0, le=1e4
+        0.0,
+        "Mean life of fading, with channel reports; 0 is off. Unless given, it follows speed",
+        "s",
+        ge=0,
+        le=MAX_COHERENCE_S,
     )
+    report_error_db: float = setting(0.0, "Deviation of a report's error", "dB", ge=0, le=30)
     handover_s: float = setting(0.0, "Service lost to a handover; 0 is off", "s", ge=0, le=1e4)
     power_step_db: float = setting(0.0, "Step between power levels; 0 is off", "dB", ge=0, le=30)
     num_power_levels: int = setting(4, "Power levels, from full to silent", ge=2, le=8)
@@ -51,11 +65,15 @@ class CorrelationConfig(FrameConfig):
 
     @property
     def moving(self) -> bool:
-        return bool(self.walking_speed_mps or self.content_dwell_s)
+        return self.walking or bool(self.content_dwell_s)
 
     @property
     def static(self) -> bool:
         return not (self.moving or self.coherence_time_s or self.handover_s)
+
+    @property
+    def coherence_slots(self) -> float:
+        return max(1.0, self.coherence_time_s * self.frame_rate_hz)
 
     @property
     def handover_slots(self) -> int:
@@ -69,33 +87,36 @@ class CorrelationConfig(FrameConfig):
         steps = range(self.num_power_levels - 1)
         return [*(from_db(-step * self.power_step_db) for step in steps), 0.0]
 
-    @classmethod
-    def _counted_tables(cls) -> list[tuple[str, str, int]]:
-        return [*super()._counted_tables(), ("num_contents", "request_model", 1)]
+    def _counts(self) -> Iterator[tuple[str, str, int]]:
+        yield from super()._counts()
+        yield from self._rows("num_contents", "request_model", axis=1)
+
+    def _followers(self) -> Iterator[tuple[str, float]]:
+        area = self._over_default("viewport_width_deg") * self._over_default("viewport_height_deg")
+        yield "visible_bps", self.visible_bps * area
+        yield from super()._followers()
+        if self.coherence_time_s and "coherence_time_s" not in self.model_fields_set:
+            doppler = self.typical_speed_mps() / WALKING_PACE_MPS * self._over_default("carrier_hz")
+            time_s = self.coherence_time_s / doppler if doppler else math.inf
+            yield "coherence_time_s", min(time_s, MAX_COHERENCE_S)
 
     def _unused(self) -> Iterator[Unused]:
         yield from super()._unused()
-        walking = "walking_spread walking_memory_s"
-        yield not self.walking_speed_mps, "while walking_speed_mps is 0", walking
         yield not self.power_step_db, "while power_step_db is 0", "num_power_levels"
-        placed = None not in (self.sbs_positions, self.user_positions)
-        yield placed and not self.walking_speed_mps, "with all positions fixed", "area_radius_m"
+        yield not self.coherence_time_s, "while coherence_time_s is 0", "report_error_db"
 
     def _products(self) -> dict[str, int]:
         blocks = self.num_downlink_blocks + self.num_uplink_blocks
         return super()._products() | {"num_sbs² × blocks": self.num_sbs**2 * blocks}
 
     @model_validator(mode="after")
-    def _check_motion(self) -> Self:
-        if self.walking_speed_mps and self.mean_gains is not None:
-            raise InputError(
-                "fixed mean_gains cannot follow users who walk: set walking_speed_mps=0"
-            )
+    def _check_dwelling(self) -> Self:
+        self._refuse_within_refresh("content_dwell_s")
         return self
 
 
 @with_defaults(
-    walking_speed_mps=1.4,
+    walking_speed_mps=WALKING_PACE_MPS,
     coherence_time_s=0.045,
     handover_s=0.05,
     power_step_db=10.0,

@@ -15,6 +15,7 @@ from vr_envs.problems.correlation.tracking import sent_share
 from vr_envs.problems.correlation.world import (
     BACKHAUL_BITS,
     CORRELATION,
+    DELAY_PARTS,
     HANDOVERS,
     SENT_360,
     SENT_VISIBLE,
@@ -24,14 +25,16 @@ from vr_envs.problems.correlation.world import (
 from vr_envs.problems.frames.arrays import Served
 from vr_envs.problems.frames.stages import co_requesters, meet_deadline
 
+_UPLINK_PART, _DOWNLINK_PART = map(DELAY_PARTS.index, ("uplink", "downlink"))
+
 
 @stage
 def deliver_frames(world: World, scratch: Scratch, env: int, count: int) -> None:
+    network, outcome = world.network, world.outcome
     for index in range(count):
         parts_s = frame_delays_s(world, scratch, env, index)
-        meet_deadline(
-            world.network, world.outcome, world.frames, env, scratch.served, index, parts_s
-        )
+        link_s = max(parts_s[_UPLINK_PART], parts_s[_DOWNLINK_PART])
+        meet_deadline(network, outcome, world.frames, env, scratch.served, index, parts_s, link_s)
 
 
 @stage

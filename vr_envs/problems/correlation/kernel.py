@@ -9,8 +9,9 @@ from vr_envs.physics.fading import slot_fading
 from vr_envs.problems.correlation.arrays import Scratch
 from vr_envs.problems.correlation.delivery import deliver_frames
 from vr_envs.problems.correlation.hints import fetch_correlations, fetch_next_network
-from vr_envs.problems.correlation.observation import observe_handovers, observe_reports
+from vr_envs.problems.correlation.observation import observe_handovers
 from vr_envs.problems.correlation.radio import claim, send_downlink, send_uplink, set_powers
+from vr_envs.problems.correlation.reports import observe_reports
 from vr_envs.problems.correlation.world import World
 from vr_envs.problems.frames.hints import fetch_observations, fetch_requests, following
 from vr_envs.problems.frames.stages import associate, clear_outcome, draw_requests, end_slot
@@ -31,7 +32,7 @@ def play_slot(
     served, events = scratch.served, 0
     for env in range(unsigned(start), unsigned(stop)):
         action, gains, slot = actions[env], network.mean_gains[env], network.slots[env]
-        fading = slot_fading(network.keys[env], slot, constants.coherence_slots)
+        fading = slot_fading(world.fading_law, network.keys[env], slot)
         claim(action, constants, served.claims)
         count = associate(network, env, served)
         fetch_requests(world.requests, env, served, count)
@@ -45,7 +46,7 @@ def play_slot(
         send_uplink(action, gains, fading, constants, scratch)
         fetch_next_network(world, actions, following(env, stop))
         deliver_frames(world, scratch, env, count)
-        observe_reports(network, world.state, world.offsets, env, fading)
+        observe_reports(network, world.state, constants, world.offsets.reports, env, slot, fading)
         observe_handovers(network, world.state, constants, world.offsets, env, slot + 1)
         events += end_slot(network, outcome, world.frames, env, observations)
     return events

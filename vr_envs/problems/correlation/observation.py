@@ -8,39 +8,40 @@ from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.intrinsics import count_bits, unsigned
-from vr_envs.jit.simd import WIDTH, load, store, where
 from vr_envs.network.arrays import Network
 from vr_envs.network.deployment import Deployment
-from vr_envs.network.observation_layout import BOUND, CANDIDATE, Declared, bounded
-from vr_envs.network.stages import fill
-from vr_envs.physics.fading import DOWNLINK, Fading, fading_power, link_number, slot_fading
-from vr_envs.problems.correlation.arrays import Constants, State
+from vr_envs.network.observation_layout import CANDIDATE, Declared, bounded
+from vr_envs.network.walking import Walkers
+from vr_envs.physics.fading import FadingLaw, slot_fading
+from vr_envs.problems.correlation.arrays import REPORT_POWER_PER_UNIT, Constants, State
 from vr_envs.problems.correlation.config import CorrelationConfig
+from vr_envs.problems.correlation.reports import list_report_links, observe_reports
 from vr_envs.problems.correlation.tracking import Tracking, tracking_correlation
 from vr_envs.problems.frames.arrays import Requests
-
-REPORT_POWER_PER_UNIT = 2.0
-NO_LINK = np.uint32(2**32 - 1)
 
 
 def features(config: CorrelationConfig) -> Iterator[Declared]:
     yield "request_overlap", CANDIDATE, "Mean chance that another candidate wants the same content"
     yield "backhaul_load", (), "A lone viewport's time on the backhaul, over the deadline"
-    if config.walking_speed_mps:
+    if config.walking or config.observe_velocity:
         yield (
             "user",
             CANDIDATE,
             "(User number + 1) / users: it stays with a user that changes place",
         )
-        yield "velocity_x", CANDIDATE, "Eastward, over walking_speed_mps"
-        yield "velocity_y", CANDIDATE, "Northward, over walking_speed_mps"
+        yield "velocity_x", CANDIDATE, "Eastward, over the users' typical speed"
+        yield "velocity_y", CANDIDATE, "Northward, over the users' typical speed"
     if config.content_dwell_s:
         yield "content", CANDIDATE, "(Number of the content being watched + 1) / contents"
     if config.handover_s:
         yield "attached", CANDIDATE, "1 if this SBS can serve the user without a handover"
         yield "interrupted", CANDIDATE, "The share of a handover that the user has yet to wait"
     if config.coherence_time_s:
-        yield "reports", ("candidate", "block"), "Last slot's downlink fading power, over 2"
+        yield (
+            "reports",
+            ("candidate", "block"),
+            f"Last slot's downlink power, over {REPORT_POWER_PER_UNIT:g} times its mean",
+        )
 
 
 class Offsets(NamedTuple):
@@ -55,16 +56,19 @@ class Offsets(NamedTuple):
     reports: int
 
 
-class Scales(NamedTuple):
-    """The constants behind some features."""
+class Sources(NamedTuple):
+    """What some features are made from."""
 
     backhaul_load: float
-    walking_speed_mps: float
+    typical_speed_mps: float
+    mean_velocities: np.ndarray
+    velocity_deviations: np.ndarray
 
     @classmethod
-    def of(cls, config: CorrelationConfig) -> "Scales":
+    def of(cls, config: CorrelationConfig, walkers: Walkers) -> "Sources":
         lone_s = config.visible_bps / config.frame_rate_hz * config.num_users / config.backhaul_bps
-        return cls(lone_s / config.deadline_s, config.walking_speed_mps)
+        velocities = walkers.mean_velocities, walkers.velocity_deviations
+        return cls(lone_s / config.deadline_s, config.typical_speed_mps(), *velocities)
 
 
 @kernel
@@ -74,43 +78,26 @@ def prepare_cells(
     network: Network,
     state: State,
     constants: Constants,
+    fading_law: FadingLaw,
     tracking: Tracking,
-    scales: Scales,
+    sources: Sources,
     offsets: Offsets,
     rows: np.ndarray,
 ) -> None:
     """Tracking correlations and this problem's features, for the present candidates."""
     for row in rows:
         env = unsigned(row)
-        fill(state.report_links[env], NO_LINK)
         for sbs in range(network.candidates.shape[1]):
-            network.observations[env, sbs, offsets.backhaul_load] = bounded(scales.backhaul_load)
+            network.observations[env, sbs, offsets.backhaul_load] = bounded(sources.backhaul_load)
             _compare_candidates(deployment, requests, network, state, tracking, offsets, env, sbs)
             for place in range(network.candidates.shape[2]):
                 if network.candidates[env, sbs, place] >= 0:
-                    _describe_motion(requests, network, state, scales, offsets, env, sbs, place)
-                    _list_report_links(network, state, env, sbs, place)
+                    _describe_motion(requests, network, sources, offsets, env, sbs, place)
         slot = network.slots[env]
-        last_fading = slot_fading(network.keys[env], slot - 1, constants.coherence_slots)
-        observe_reports(network, state, offsets, env, last_fading)
+        last_fading = slot_fading(fading_law, network.keys[env], slot - 1)
+        list_report_links(network, state, env)
+        observe_reports(network, state, constants, offsets.reports, env, slot - 1, last_fading)
         observe_handovers(network, state, constants, offsets, env, slot)
-
-
-@stage
-def observe_reports(
-    network: Network, state: State, offsets: Offsets, env: int, fading: Fading
-) -> None:
-    if offsets.reports < 0:
-        return
-    for sbs in range(state.report_links.shape[1]):
-        links, seen = (
-            state.report_links[env, sbs],
-            network.observations[env, sbs, offsets.reports :],
-        )
-        for start in range(0, len(links), WIDTH):
-            numbers = load(links, start, len(links))
-            power = fading_power(fading, numbers) * (1 / REPORT_POWER_PER_UNIT)
-            store(seen, start, len(links), where(numbers == NO_LINK, 0, min(power, BOUND)))
 
 
 @stage
@@ -164,8 +151,7 @@ def _compare_candidates(
 def _describe_motion(
     requests: Requests,
     network: Network,
-    state: State,
-    scales: Scales,
+    sources: Sources,
     offsets: Offsets,
     env: int,
     sbs: int,
@@ -174,23 +160,13 @@ def _describe_motion(
     user, seen = network.candidates[env, sbs, place], network.observations[env, sbs]
     num_users, num_contents = requests.probabilities.shape[1:]
     if offsets.user >= 0:
-        mean, deviation = state.mean_velocities[env, user], state.velocity_deviations[env, user]
         seen[offsets.user + place] = (user + 1) / num_users
-        seen[offsets.velocity_x + place] = bounded(
-            (mean[0] + deviation[0]) / scales.walking_speed_mps
-        )
-        seen[offsets.velocity_y + place] = bounded(
-            (mean[1] + deviation[1]) / scales.walking_speed_mps
-        )
+    speed_mps = sources.typical_speed_mps
+    if speed_mps:
+        mean, deviation = sources.mean_velocities[env, user], sources.velocity_deviations[env, user]
+        seen[offsets.velocity_x + place] = bounded((mean[0] + deviation[0]) / speed_mps)
+        seen[offsets.velocity_y + place] = bounded((mean[1] + deviation[1]) / speed_mps)
     if offsets.content >= 0:
         for content in range(num_contents):
             if requests.probabilities[env, user, content] > 0:
                 seen[offsets.content + place] = (content + 1) / num_contents
-
-
-@stage
-def _list_report_links(network: Network, state: State, env: int, sbs: int, place: int) -> None:
-    num_blocks = state.report_links.shape[2] // network.candidates.shape[2]
-    for block in range(num_blocks):
-        link = link_number(network.candidates[env, sbs, place], sbs, DOWNLINK, block)
-        state.report_links[env, sbs, place * num_blocks + block] = link

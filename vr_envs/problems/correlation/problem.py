@@ -7,11 +7,12 @@ import numpy as np
 
 from vr_envs.jit.decorators import BoundKernel
 from vr_envs.network.catalogue import Catalogue
-from vr_envs.network.deployment import Stream, update_gains
+from vr_envs.network.deployment import update_gains
 from vr_envs.network.observation_layout import Declared, find_offsets
 from vr_envs.network.picture import Picture
-from vr_envs.physics.motion import gauss_markov, turned_back, walk
-from vr_envs.physics.randomness import SWITCHING, WALKING
+from vr_envs.network.walking import Walkers
+from vr_envs.physics.fading import FadingLaw
+from vr_envs.physics.randomness import SWITCHING
 from vr_envs.physics.viewports import head_bank
 from vr_envs.problems.correlation import actions, kernel, observation, world
 from vr_envs.problems.correlation.arrays import Constants, Scratch, State
@@ -38,6 +39,7 @@ class CorrelationProblem(FrameProblem):
         if isinstance(traces, str):
             traces = load_traces(traces)
         self.state = State.allocate(config, num_envs)
+        self.walkers = Walkers(config, self.deployment, self.network)
         self.world = world.World(
             self.network,
             self.outcome,
@@ -45,6 +47,7 @@ class CorrelationProblem(FrameProblem):
             self.state,
             self.frames,
             Constants.of(config),
+            FadingLaw.of(config.rician_k, config.sbs_antennas, config.coherence_slots),
             find_offsets(observation.Offsets, self.features),
             head_bank(traces, config.viewport_width_deg, config.viewport_height_deg),
             np.array(config.power_levels, np.float32),
@@ -57,8 +60,9 @@ class CorrelationProblem(FrameProblem):
             self.network,
             self.state,
             self.world.constants,
+            self.world.fading_law,
             Tracking.of(config),
-            observation.Scales.of(config),
+            observation.Sources.of(config, self.walkers),
             self.world.offsets,
         )
 
@@ -102,18 +106,11 @@ class CorrelationProblem(FrameProblem):
     def slot_kernel(self) -> BoundKernel:
         return BoundKernel(kernel.play_slot, self.world, Scratch.allocate(self.config))
 
-    def draw_episode(self, row: int, stream: Stream) -> None:
-        super().draw_episode(row, stream)
-        config = self.config
-        if config.walking_speed_mps:
-            headings = stream("headings").uniform(0, 2 * np.pi, config.num_users)
-            directions = np.column_stack([np.cos(headings), np.sin(headings)])
-            self.state.mean_velocities[row] = config.walking_speed_mps * directions
-            self.state.velocity_deviations[row] = stream("velocities").normal(
-                0, config.walking_spread * config.walking_speed_mps, directions.shape
-            )
+    def arrays(self) -> Iterator[np.ndarray]:
+        yield from (*super().arrays(), *self.walkers.arrays())
 
     def start_episode(self, rows: np.ndarray) -> None:
+        self.walkers.start(rows)
         super().start_episode(rows)
         if self.config.handover_s:
             self.state.anchors[rows] = self.deployment.mean_gains[rows].argmax(axis=2)
@@ -125,10 +122,11 @@ class CorrelationProblem(FrameProblem):
             super().start_period(rows)
 
     def move(self, rows: np.ndarray, elapsed_s: float) -> None:
-        if self.config.walking_speed_mps:
-            self._walk(rows, elapsed_s)
+        if self.config.walking:
+            self.walkers.move(rows, elapsed_s)
+            update_gains(self.config, self.deployment, rows)
         if self.config.content_dwell_s:
-            self._switch_contents(rows, -np.expm1(-elapsed_s / self.config.content_dwell_s))
+            self._switch_contents(rows, elapsed_s / self.config.content_dwell_s)
 
     def describe(self, rows: np.ndarray) -> None:
         super().describe(rows)
@@ -140,26 +138,6 @@ class CorrelationProblem(FrameProblem):
         return marked._replace(
             grid=block_grid(self.config, self.outcome, row, actions, marked.user_marks)
         )
-
-    def _walk(self, rows: np.ndarray, elapsed_s: float) -> None:
-        """Gauss-Markov motion: each velocity wanders about the user's own mean."""
-        config, state = self.config, self.state
-        means, deviations = state.mean_velocities[rows], state.velocity_deviations[rows]
-        steps_m = (means + deviations) * elapsed_s
-        positions, blocked = walk(
-            self.deployment.user_positions[rows], steps_m, config.area_radius_m
-        )
-        if blocked.any():
-            for velocities in (means, deviations):
-                velocities[blocked] = turned_back(positions[blocked], velocities[blocked])
-        self.deployment.user_positions[rows], state.mean_velocities[rows] = positions, means
-        state.velocity_deviations[rows] = gauss_markov(
-            deviations,
-            config.walking_spread * config.walking_speed_mps,
-            elapsed_s / config.walking_memory_s,
-            self.draws(rows, WALKING, 2 * config.num_users, normal=True).reshape(means.shape),
-        )
-        update_gains(config, self.deployment, rows)
 
     def _switch_contents(self, rows: np.ndarray, chance: float) -> None:
         """With this chance, a user picks from its tastes the content that it will stay with."""

@@ -8,7 +8,16 @@ from vr_envs.jit.fastmath import ONE, ZERO, bits_per_hertz
 from vr_envs.jit.intrinsics import flat, rolled, signed, unsigned
 from vr_envs.jit.simd import WIDTH, Lanes, convert, gather, load, repeated, store, where
 from vr_envs.network.stages import fill
-from vr_envs.physics.fading import DOWNLINK, UPLINK, Fading, fading_power, link_number, receive
+from vr_envs.physics.fading import (
+    DOWNLINK,
+    UPLINK,
+    Fading,
+    fading_power,
+    is_shaped,
+    link_number,
+    receive,
+    shaped_gain,
+)
 from vr_envs.problems.correlation.arrays import Constants, Receivers, Scratch
 from vr_envs.problems.correlation.world import ENERGY_J, World
 
@@ -57,6 +66,9 @@ def downlink_efficiency(
         power = snrs * gather(flat(gains), users * num_sbs + sbs)
         power = power * fading_power(fading, link_number(users, sbs, DOWNLINK, blocks))
         signal, rest = receive(signal, rest, power, cells == sbs)
+    if is_shaped(fading):
+        snrs = gather(flat(block_snrs), cells * block_snrs.shape[1] + blocks)
+        signal = snrs * shaped_gain(gains, fading, users, cells, DOWNLINK, blocks)
     return bits_per_hertz(signal / rest)
 
 
@@ -65,7 +77,7 @@ def uplink_efficiency(
     gains: np.ndarray, fading: Fading, constants: Constants, talkers: np.ndarray, links: Links
 ) -> Lanes:
     """(5), in bit/s/Hz on one block: the users that the other SBSs serve on it interfere."""
-    (cells, blocks, _), num_sbs = links, len(talkers)
+    (cells, blocks, own_users), num_sbs = links, len(talkers)
     signal, rest = repeated(ZERO), repeated(ONE)
     for cell in range(num_sbs):
         talking = gather(talkers[cell], blocks)
@@ -74,6 +86,8 @@ def uplink_efficiency(
         power = snrs * gather(flat(gains), users * num_sbs + cells)
         power = power * fading_power(fading, link_number(users, cells, UPLINK, blocks))
         signal, rest = receive(signal, rest, power, cells == cell)
+    if is_shaped(fading):
+        signal = constants.user_snr * shaped_gain(gains, fading, own_users, cells, UPLINK, blocks)
     return bits_per_hertz(signal / rest)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vr_envs.network.arrays import Network
+from vr_envs.physics.fading import FadingLaw
 from vr_envs.physics.viewports import HeadBank
 from vr_envs.problems.correlation.arrays import Constants, State
 from vr_envs.problems.correlation.observation import Offsets
@@ -25,6 +26,7 @@ class World(NamedTuple):
     state: State
     frames: FrameConstants
     constants: Constants
+    fading_law: FadingLaw
     offsets: Offsets
     heads: HeadBank
     power_levels: np.ndarray

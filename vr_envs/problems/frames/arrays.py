@@ -51,6 +51,7 @@ class FrameConstants(NamedTuple):
     """The constants of the stages that both kernels share."""
 
     deadline_s: float32
+    link_limit_s: float32
     num_means: int  # infos, from FIRST_MEAN on, that are means over the served users
     served_offset: int  # in an observation; the on_time feature follows it
 

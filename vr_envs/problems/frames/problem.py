@@ -10,7 +10,7 @@ from vr_envs.inputs import validators
 from vr_envs.inputs.user_code import as_function
 from vr_envs.jit.decorators import BoundKernel
 from vr_envs.network.arrays import Outcome
-from vr_envs.network.observation_layout import CANDIDATE, Declared
+from vr_envs.network.observation_layout import CANDIDATE, Declared, find_offsets
 from vr_envs.network.scoring import Delays, Measure, Scoring
 from vr_envs.physics.requests import zipf_dirichlet
 from vr_envs.problems.base import Problem
@@ -43,12 +43,18 @@ class FrameProblem(Problem):
         self.requests = Requests(*(np.zeros(shape, np.float32) for _ in Requests._fields))
         self.frames = FrameConstants(
             np.float32(config.deadline_s),
+            np.float32(config.link_limit_s),
             len(self.delay_parts) + len(self.mean_infos),
             self.features["served"].slice.start,
         )
-        uplink_offset = self.features["uplink_sinr"].slice.start
+        offsets = find_offsets(observation.Offsets, self.features)
         self._prepare_frames = BoundKernel(
-            observation.prepare_frames, self.network, self.requests, config.user_snr, uplink_offset
+            observation.prepare_frames,
+            self.network,
+            self.requests,
+            config.user_snr,
+            config.sbs_antennas,
+            offsets,
         )
         fair_users = config.num_users if config.reward == "fair" else 0
         self._success = np.zeros((num_envs, fair_users), np.float32)

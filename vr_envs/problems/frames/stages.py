@@ -111,8 +111,9 @@ def meet_deadline(
     served: Served,
     index: int,
     delay_parts_s: tuple[float32, ...],
+    slower_link_s: float32,
 ) -> None:
-    """Record one served user's frame: on time if its delays sum to the deadline or less."""
+    """Record one served user's frame: on time if it meets the deadline, over links that keep up."""
     sbs, place = served.sbs[index], served.place[index]
     totals = outcome.sbs_infos[env, sbs]
     cap_s = frames.deadline_s * float32(DELAY_CAP_DEADLINES)
@@ -121,7 +122,7 @@ def meet_deadline(
         delay_s += delay_parts_s[part]
         outcome.delay_parts_s[env, sbs, place, part] = delay_parts_s[part]
         totals[FIRST_MEAN + part] += min(delay_parts_s[part], cap_s)
-    on_time = delay_s <= frames.deadline_s
+    on_time = (delay_s <= frames.deadline_s) & (slower_link_s <= frames.link_limit_s)
     outcome.served[env, sbs, place] = True
     outcome.on_time[env, sbs, place] = on_time
     outcome.delays_s[env, sbs, place] = delay_s

@@ -79,7 +79,6 @@ class State(NamedTuple):
     players: np.ndarray  # (users,) of PLAYER
     segments: np.ndarray  # (users, a power of 2) of SEGMENT: a ring, from the play position on
     links: np.ndarray  # (users,) of LINK
-    velocities: np.ndarray  # (2, users, 2): mean and deviation
     sights: np.ndarray  # (users, SBSs): the normal variable that decides a link's sight
     link_snrs: np.ndarray  # (SBSs, source SBSs, places), at full power; see radio.py
     sensitivities: np.ndarray  # (SBSs, places)
@@ -95,7 +94,6 @@ class State(NamedTuple):
             players=np.zeros(users, PLAYER),
             segments=np.zeros((*users, ring_size), SEGMENT),
             links=np.zeros(users, LINK),
-            velocities=np.zeros((num_envs, 2, config.num_users, 2)),
             sights=np.zeros((*users, config.num_sbs if config.links_follow else 0), float32),
             link_snrs=np.zeros((*cells, sources, config.max_candidates), float32),
             sensitivities=np.zeros((*cells, config.max_candidates), float32),

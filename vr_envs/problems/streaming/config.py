@@ -7,9 +7,10 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, model_validator
 
-from vr_envs.config import Function, NetworkConfig
+from vr_envs.config import Function
 from vr_envs.errors import InputError
 from vr_envs.inputs import validators
+from vr_envs.network.walking_config import WalkingConfig
 from vr_envs.physics.viewports import TILE_DEG
 from vr_envs.settings import Unused, file_setting, setting, with_defaults
 from vr_envs.traces import HeadTraces
@@ -20,7 +21,9 @@ MAX_CHOICES, MAX_SEGMENT_SLOTS, MAX_BUFFER_SEGMENTS, MAX_SIZED_SEGMENTS = 32, 10
 MAX_SIZE_MISMATCH = 3  # between a level's mean real size and its rate × segment_s
 _RADIO = (
     "area_radius_m sbs_layout user_layout sbs_positions user_positions path_loss carrier_hz "
-    "mean_gains sbs_power_dbm noise_dbm bandwidth_hz sbs_antennas walking_speed_mps"
+    "mean_gains sbs_power_dbm noise_dbm bandwidth_hz sbs_antennas "
+    "path_loss_exponent min_distance_m shadowing_db "
+    "walking_speed_mps walking_spread walking_memory_s user_tracks"
 )
 
 
@@ -68,14 +71,14 @@ def _widths(value: Any) -> tuple[int, ...]:
     path_loss="urban-micro",
     sbs_power_dbm=33.0,
     noise_dbm=-89.0,
+    walking_speed_mps=1.4,
     slots_per_period=1200,
 )
-class StreamingConfig(NetworkConfig):
+class StreamingConfig(WalkingConfig):
     """Stream 360° video to walking users' buffers, as panoramas ahead of time and patches late."""
 
     problem = "vr_envs.problems.streaming.problem:StreamingProblem"
 
-    walking_speed_mps: float = setting(1.4, "Users' mean speed; 0 is off", "m/s", ge=0, le=100)
     bandwidth_hz: float = setting(40e6, "The band that every SBS uses", "Hz", ge=1e3, le=1e11)
     sbs_antennas: int = setting(1, "Multiplies the gain of the serving link", ge=1, le=1024)
     throughput_traces: ThroughputTracesSetting = file_setting(
@@ -117,8 +120,8 @@ class StreamingConfig(NetworkConfig):
         return self.throughput_traces is None
 
     @property
-    def moving(self) -> bool:
-        return self.has_radio and bool(self.walking_speed_mps)
+    def walking(self) -> bool:
+        return self.has_radio and super().walking
 
     @property
     def links_follow(self) -> bool:
@@ -163,8 +166,6 @@ class StreamingConfig(NetworkConfig):
         yield from super()._unused()
         yield self.segment_sizes is not None, "with segment_sizes", "segment_size_spread"
         yield not self.patch_widths_deg, "without patches", "head_traces viewport_predictor"
-        placed = None not in (self.sbs_positions, self.user_positions)
-        yield placed and not self.moving, "with all positions fixed", "area_radius_m"
 
     def _products(self) -> dict[str, int]:
         pairs = self.num_sbs**2 * self.max_candidates * self.has_radio
@@ -177,10 +178,6 @@ class StreamingConfig(NetworkConfig):
             raise InputError(
                 f"num_users={self.num_users} is more than the {places} places "
                 "that num_sbs × max_candidates gives"
-            )
-        if self.moving and self.mean_gains is not None:
-            raise InputError(
-                "fixed mean_gains cannot follow users who walk: set walking_speed_mps=0"
             )
         if self.segment_sizes is not None:
             self._fit_sizes()

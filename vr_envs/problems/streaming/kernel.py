@@ -20,7 +20,6 @@ from vr_envs.problems.streaming.arrays import (
     STALLS,
     SWITCHING,
     Scratch,
-    StreamingOutcome,
 )
 from vr_envs.problems.streaming.observation import (
     World,
@@ -66,7 +65,7 @@ def play_slot(
     for env in range(unsigned(start), unsigned(stop)):
         outcome, following = world.outcome, min(env + unsigned(1), unsigned(stop - 1))
         fetch_poses(world, env)
-        clear_outcome(outcome, env)
+        clear_outcome(world, env)
         for sbs in rolled(num_sbs):
             fetch_players(world, actions, following, sbs)
             choose_downloads(world, scratch, actions[env, sbs], env, sbs)
@@ -86,9 +85,14 @@ def play_slot(
 
 
 @stage
-def clear_outcome(outcome: StreamingOutcome, env: int) -> None:
-    """For the sake of the empty places."""
+def clear_outcome(world: World, env: int) -> None:
+    """A slot writes only the occupied places, so all are emptied first if any user has moved."""
+    outcome, moved = world.outcome, world.network.slots[env] == 0
     fill(outcome.sbs_infos[env], 0)
+    for sbs in rolled(unsigned(outcome.rewards.shape[1])):
+        moved |= world.state.handovers[env, sbs] > 0
+    if not moved:
+        return
     for values in (outcome.qoe, outcome.quality, outcome.switching, outcome.buffer_s):
         fill(values[env], 0)
     for values in (outcome.coverage, outcome.rate_bps, outcome.received_bits):
@@ -215,7 +219,7 @@ def deliver(
     download.left_bits -= bits
     download.slots += works
     player.airtime, player.rate_bps, player.finished = airtime, rate_bps, 0
-    outcome.received_bits[env, sbs, place] = bits
+    outcome.received_bits[env, sbs, place], outcome.arrived_level[env, sbs, place] = bits, NO_LEVEL
     outcome.sbs_infos[env, sbs, SENT_BITS] += bits
     if completes:
         player.throughput_bps = download.size_bits / (float32(download.slots) * video.slot_s)

@@ -16,8 +16,7 @@ from vr_envs.network.deployment import Stream, update_gains
 from vr_envs.network.observation_layout import Declared
 from vr_envs.network.picture import Picture
 from vr_envs.network.scoring import Measure, Scoring
-from vr_envs.physics.motion import gauss_markov, turned_back, walk
-from vr_envs.physics.randomness import WALKING
+from vr_envs.network.walking import Walkers
 from vr_envs.problems.base import Problem
 from vr_envs.problems.streaming import attachment, catalogue, features, picture, shadowing, viewing
 from vr_envs.problems.streaming.arrays import (
@@ -70,6 +69,7 @@ class StreamingProblem(Problem):
         self.heads = head_poses(traces, config.slot_s, config.segment_slots, predictor)
         self.video = Video.of(config, self.heads.poses)
         self.state = State.allocate(config, num_envs)
+        self.walkers = Walkers(config, self.deployment, self.network)
         self.world = World(
             self.network,
             self.outcome,
@@ -121,6 +121,9 @@ class StreamingProblem(Problem):
         levels = len(self.config.level_bps)
         return super().axis_sizes() | {"segment": SIZES_AHEAD, "level": levels, "power": 3}
 
+    def arrays(self) -> Iterator[np.ndarray]:
+        yield from (*super().arrays(), *self.walkers.arrays())
+
     def choices(self) -> list[int]:
         config = self.config
         parts = len(PRIORITY_WEIGHTS), 1 + len(config.patch_widths_deg), len(config.level_bps)
@@ -153,17 +156,11 @@ class StreamingProblem(Problem):
             deal_traces(
                 config.throughput_traces, config.stagger, state.links[row], stream("traces")
             )
-        if config.moving:
-            headings = stream("headings").uniform(0, 2 * np.pi, config.num_users)
-            directions = np.column_stack([np.cos(headings), np.sin(headings)])
-            state.velocities[row, 0] = config.walking_speed_mps * directions
-            state.velocities[row, 1] = stream("velocities").normal(
-                0, 0.3 * config.walking_speed_mps, directions.shape
-            )
 
     def start_episode(self, rows: np.ndarray) -> None:
         self._fill_buffers.call(rows)
         if self.config.has_radio:
+            self.walkers.start(rows)
             super().start_episode(rows)
             self._start_links.call(rows)
             self.network.candidates[rows] = self.state.links["sbs"][rows] = attachment.NOBODY
@@ -171,22 +168,10 @@ class StreamingProblem(Problem):
             attachment.deal_evenly(self.network, self.config.num_users, rows)
 
     def move(self, rows: np.ndarray, elapsed_s: float) -> None:
-        config = self.config
-        means, deviations = self.state.velocities[rows, 0], self.state.velocities[rows, 1]
-        steps_m = (means + deviations) * elapsed_s
-        positions, blocked = walk(
-            self.deployment.user_positions[rows], steps_m, config.area_radius_m
-        )
-        for velocities in (means, deviations):
-            velocities[blocked] = turned_back(positions[blocked], velocities[blocked])
-        self.deployment.user_positions[rows], self.state.velocities[rows, 0] = positions, means
-        normals = self.draws(rows, WALKING, 2 * config.num_users, normal=True).reshape(means.shape)
-        self.state.velocities[rows, 1] = gauss_markov(
-            deviations, 0.3 * config.walking_speed_mps, elapsed_s / 10, normals
-        )
-        if config.links_follow:
+        self.walkers.move(rows, elapsed_s)
+        if self.config.links_follow:
             self._follow_users.call(rows)
-        update_gains(config, self.deployment, rows)
+        update_gains(self.config, self.deployment, rows)
 
     def redraw_future(self) -> None:
         rng = np.random.default_rng(self.network.keys)

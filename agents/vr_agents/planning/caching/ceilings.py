@@ -1,5 +1,6 @@
 """The most that a subset of users can bring one SBS in UAVCaching. Delays are in deadlines."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -25,15 +26,16 @@ class CacheCeilings:
         self._scratch = Scratch.allocate(config)
         self._requests = network.problem.requests.probabilities[0, users].astype(float)
         gains = network.deployment.mean_gains[0, users].astype(float)
-        self._access_cdfs = np.array([self._access_cdf(each, sbs) for each in gains])
+        self._link_cdfs = np.array([self._lone_link_cdfs(each, sbs) for each in gains])
         self._miss_delays = self._lone_miss_delays(network, sbs)
 
     def of(self, subsets: np.ndarray) -> np.ndarray:
         """(subsets, members) -> (subsets, 1, 1): each one's value under its best cache."""
         load, requests = subsets.shape[1], self._requests[subsets]
         hit_delays = np.array([0, self._constants.sbs_extraction_s / self._config.deadline_s])
-        cached = self._chances(load, hit_delays)
-        missed = self._chances(load, self._miss_delays[:, :load]).mean(axis=-1)
+        access_cdfs = self._access_cdfs(load)
+        cached = _chances(access_cdfs, load, hit_delays)
+        missed = _chances(access_cdfs, load, self._miss_delays[:, :load]).mean(axis=-1)
         missed = missed[:, self._scratch.uavs]  # (user, content, others on it)
         uncached = sum(
             requests[:, member] * (company(requests, member) * missed[places]).sum(axis=2)
@@ -46,23 +48,22 @@ class CacheCeilings:
         )
         return (np.sum(uncached, axis=1) + gains)[:, None, None]
 
-    def _chances(self, load: int, other_delays: np.ndarray) -> np.ndarray:
-        """Every delay grows in proportion to the load, so the deadline shrinks instead."""
-        steps = np.floor((1 / load - other_delays) * TIME_STEPS).clip(-1, TIME_STEPS - 1)
-        return np.where(steps < 0, 0, self._access_cdfs[:, steps.astype(int)])
+    def _access_cdfs(self, load: int) -> np.ndarray:
+        """Each user's downlink and uplink delays together, as a lone user's, on `time_grid`."""
+        last = math.ceil(self._config.link_limit_s / self._config.deadline_s / load * TIME_STEPS)
+        within_limit = self._link_cdfs[..., np.minimum(np.arange(TIME_STEPS), last)]
+        downlink_cdfs, uplink_cdfs = within_limit.swapaxes(0, 1)
+        both = signal.fftconvolve(early_masses(uplink_cdfs), downlink_cdfs, axes=1)
+        return both[:, :TIME_STEPS].clip(0, 1)
 
-    def _access_cdf(self, gains: np.ndarray, sbs: int) -> np.ndarray:
-        """A lone user's downlink and uplink delays together, on `time_grid`."""
-        config, constants, times_s = (
-            self._config,
-            self._constants,
-            time_grid() * self._config.deadline_s,
-        )
+    def _lone_link_cdfs(self, gains: np.ndarray, sbs: int) -> list[np.ndarray]:
+        config, times_s = self._config, time_grid() * self._config.deadline_s
         downlink = Link(gains[sbs] * config.sbs_snr, np.delete(gains, sbs) * config.sbs_snr)
         uplink = Link(gains[sbs] * config.user_snr, np.zeros(0))
-        uplink_masses = early_masses(uplink.chance_above(constants.uplink_s / times_s))
-        downlink_cdf = downlink.chance_above(constants.downlink_s / times_s)
-        return signal.fftconvolve(uplink_masses, downlink_cdf)[:TIME_STEPS].clip(0, 1)
+        return [
+            downlink.chance_above(self._constants.downlink_s / times_s),
+            uplink.chance_above(self._constants.uplink_s / times_s),
+        ]
 
     def _lone_miss_delays(self, network: Simulator, sbs: int) -> np.ndarray:
         """(UAVs, others on the content, shadowings): the least in each equally likely range."""
@@ -80,3 +81,9 @@ class CacheCeilings:
         ]
         relay_s = state.relay_delays_s[0, sbs, :, None, None]
         return (np.stack(delays_s, axis=1) + relay_s) / config.deadline_s
+
+
+def _chances(access_cdfs: np.ndarray, load: int, other_delays: np.ndarray) -> np.ndarray:
+    """Every delay grows in proportion to the load, so the deadline shrinks instead."""
+    steps = np.floor((1 / load - other_delays) * TIME_STEPS).clip(-1, TIME_STEPS - 1)
+    return np.where(steps < 0, 0, access_cdfs[:, steps.astype(int)])

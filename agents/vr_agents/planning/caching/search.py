@@ -29,7 +29,7 @@ class CacheSearch:
         self._subsets: Subsets = (0,) * task.num_sbs
         with_tables = State.allocate(task.config.model_copy(update={"action_mode": "format"}), 1)
         self._success = with_tables.cached_success, with_tables.fed_success
-        self._quadrature = Quadrature.make()
+        self._quadrature = Quadrature.of(task.config)
 
     def plan(self, network: Simulator, thorough: bool) -> None:
         self._places = Places(network.candidates[0])

@@ -67,10 +67,12 @@ class BlockCeilings:
         interferers = np.delete(gains, sbs) * config.sbs_snr * needs.power_levels.min()
         backhaul = min(needs.viewport_backhaul, needs.panorama_backhaul)
         shared = backhaul / np.arange(1, self.most_users + 1)[:, None, None]
-        left = times[::-1] / self._frame_sizes()[:, None] - shared  # after each uplink delay
+        sizes = self._frame_sizes()[:, None]
+        left = np.minimum(times[::-1] / sizes - shared, needs.link_limit / sizes)  # by uplink delay
         downlink = Link(gains[sbs] * config.sbs_snr, interferers)
         in_time = downlink.delay_cdfs(needs.downlink, left, config.num_downlink_blocks).mean(axis=2)
-        stretched, tables = times / sent_share(self._correlations[place, :, None]), []
+        shares, tables = sent_share(self._correlations[place, :, None]), []
+        stretched = np.minimum(times, needs.link_limit) / shares
         for talkers in (self._quietest_gain, np.zeros(0)):
             uplink = Link(gains[sbs] * config.user_snr, talkers * config.user_snr)
             cdfs = uplink.delay_cdfs(needs.uplink, stretched, config.num_uplink_blocks)

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32, uint64
 
+from vr_envs.physics.fading import FadingLaw
+from vr_envs.physics.randomness import even_uniforms
 from vr_envs.problems.correlation.config import CorrelationConfig
 
 NOBODY = -1
 NO_REPORT = -1.0
+INTERFERING, SERVING = 0, 1
 
 
 class Needs(NamedTuple):
@@ -16,6 +19,7 @@ class Needs(NamedTuple):
     uplink: float32
     viewport_backhaul: float32  # a lone user's
     panorama_backhaul: float32
+    link_limit: float32  # the most that either link may take
     power_levels: np.ndarray
 
     @classmethod
@@ -28,6 +32,7 @@ class Needs(NamedTuple):
             float32(config.tracking_bits / block_bits),
             float32(lone_bps / config.frame_rate_hz / backhaul_bits),
             float32(config.panorama_bps / config.frame_rate_hz / backhaul_bits),
+            float32(config.link_limit_s / config.deadline_s),
             np.array(config.power_levels, float32),
         )
 
@@ -36,7 +41,7 @@ class Cells(NamedTuple):
     """What is known of each (SBS, place). The caller fills these in."""
 
     users: np.ndarray  # NOBODY at an empty place
-    downlink_snrs: np.ndarray  # (..., SBSs): from each SBS at full power
+    downlink_snrs: np.ndarray  # (..., SBSs): from each SBS at full power, with no beam
     uplink_snrs: np.ndarray  # (..., SBSs): at each SBS
     reports: np.ndarray  # (..., SBSs, blocks): the last slot's fading, or NO_REPORT
     tracking_shares: np.ndarray  # (..., places): of its data, what it sends if served with that one
@@ -48,9 +53,9 @@ class Cells(NamedTuple):
 class Draws(NamedTuple):
     """The last axis runs over the draws."""
 
-    downlink_fading: np.ndarray  # (SBSs, blocks, draws)
-    renewed: np.ndarray  # the same shape: 1 where the fading is no longer the reported one
+    downlink_fading: np.ndarray  # (INTERFERING or SERVING, SBSs, blocks, draws)
     uplink_fading: np.ndarray
+    renewed: np.ndarray  # (SBSs, blocks, draws): 1 where the fading is not the reported one
     downlink_noise: np.ndarray  # (blocks, draws), with any interference from beyond these cells
     uplink_noise: np.ndarray
     contents: np.ndarray  # (SBSs, places, draws)
@@ -97,7 +102,7 @@ class BlockModel(NamedTuple):
             np.zeros(places, float32),
             np.zeros((*places, up[1]), float32),
         )
-        shapes = (down, down, up, down[1:], up[1:], places)
+        shapes = ((2, *down), (2, *up), down, down[1:], up[1:], places)
         work = Workings(
             served=np.zeros(num_sbs, uint64),
             claims=np.zeros(num_sbs, uint64),
@@ -115,14 +120,14 @@ class BlockModel(NamedTuple):
         return cls(Needs.of(config), cells, Draws(*(ones(*s, num_draws) for s in shapes)), work)
 
 
-def even_uniforms(random: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
-    """A Latin hypercube: along the last axis, evenly spaced chances in a random order."""
-    chances = (np.arange(shape[-1], dtype=float32) + 0.5) / shape[-1]
-    return random.permuted(np.broadcast_to(chances, shape), axis=-1)
-
-
 def draw_fading(draws: Draws, config: CorrelationConfig, random: np.random.Generator) -> None:
+    law = FadingLaw.of(config.rician_k, config.sbs_antennas)
     for fading in (draws.downlink_fading, draws.uplink_fading):
-        fading[:] = -np.log(even_uniforms(random, fading.shape))
-    if coherence_slots := config.coherence_time_s * config.frame_rate_hz:
-        draws.renewed[:] = even_uniforms(random, draws.renewed.shape) * coherence_slots < 1
+        fading[INTERFERING] = -np.log(even_uniforms(random, fading.shape[1:]))
+        fading[SERVING] = law.serving_powers(fading[INTERFERING])
+    if config.coherence_time_s:
+        # A report with errors is believed in the share of its variance that is the channel's.
+        variance = np.log(draws.downlink_fading[SERVING]).var()
+        believed = variance / (variance + (config.report_error_db * np.log(10) / 10) ** 2)
+        renewal = 1 - believed * (1 - 1 / config.coherence_slots)
+        draws.renewed[:] = even_uniforms(random, draws.renewed.shape) < renewal

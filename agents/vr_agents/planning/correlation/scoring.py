@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy import float32, uint64
 
-from vr_agents.planning.correlation.model import NOBODY, Workings
+from vr_agents.planning.correlation.model import INTERFERING, NOBODY, SERVING, Workings
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import ONE, ZERO, bits_per_hertz
 from vr_envs.jit.intrinsics import lowest_bit
@@ -157,7 +157,8 @@ def _receive_downlink(model: Any, sbs: int, place: int, block: int) -> None:
     for source in range(len(work.served)):
         level = model.needs.power_levels[work.levels[source, block]]
         snr = cells.downlink_snrs[sbs, place, source] * level
-        target, fading = signal if source == sbs else rest, draws.downlink_fading[source, block]
+        target, role = (signal, SERVING) if source == sbs else (rest, INTERFERING)
+        fading = draws.downlink_fading[role, source, block]
         report, renewed = cells.reports[sbs, place, source, block], draws.renewed[source, block]
         if report < 0:
             _add_scaled(target, snr, fading)
@@ -175,7 +176,8 @@ def _receive_uplink(model: Any, sbs: int, block: int) -> None:
     for cell in range(len(work.served)):
         if work.talkers[cell, block] != NOBODY:
             snr = model.cells.uplink_snrs[cell, work.talkers[cell, block], sbs]
-            _add_scaled(signal if cell == sbs else rest, snr, draws.uplink_fading[cell, block])
+            target, role = (signal, SERVING) if cell == sbs else (rest, INTERFERING)
+            _add_scaled(target, snr, draws.uplink_fading[role, cell, block])
     _finish_link(signal, rest)
 
 
@@ -216,9 +218,11 @@ def _value(model: Any, sbs: int, place: int) -> float32:
         if work.served[sbs] & bit(other):
             share = min(share, cells.tracking_shares[sbs, place, other])
     uplink_need, steepness = needs.uplink * share, np.sqrt(float32(len(down)))
+    link_weight = ONE / needs.link_limit
     on_time = np.int32(0)  # in 1/1024 of a frame, since a sum of integers vectorises
     for draw in range(len(down)):
-        delay = needs.downlink / down[draw] + uplink_need / up[draw] + backhaul[draw]
+        downlink, uplink = needs.downlink / down[draw], uplink_need / up[draw]
+        delay = max(downlink + uplink + backhaul[draw], max(downlink, uplink) * link_weight)
         counted = min(max(float32(0.5) + (ONE - delay) * steepness, ZERO), ONE)
         on_time = np.int32(on_time + np.int32(counted * float32(1024)))
     chance = float32(on_time) / float32(1024 * len(down))

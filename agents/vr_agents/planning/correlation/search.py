@@ -4,9 +4,10 @@ import numpy as np
 
 from vr_agents.loops.observing import reported_fading
 from vr_agents.planning.correlation.annealing import Annealer, follow_users
-from vr_agents.planning.correlation.model import NO_REPORT, BlockModel, draw_fading, even_uniforms
+from vr_agents.planning.correlation.model import NO_REPORT, BlockModel, draw_fading
 from vr_agents.planning.settings import PlannerSettings
 from vr_agents.planning.trials import Trials
+from vr_envs.physics.randomness import even_uniforms
 from vr_envs.problems.correlation.tracking import sent_share
 from vr_envs.simulator import Simulator
 from vr_envs.task import Task
@@ -88,12 +89,16 @@ class BlockSearch:
             )
 
     def _observe(self, observations: np.ndarray) -> None:
-        """Every SBS's reports tell of its signals, and of its interference to others' users."""
+        """An SBS's reports tell of its signals and, under Rayleigh fading, of its interference."""
         task, cells, users = self._task, self._quick.model.cells, self._users
-        shape = (self._config.num_users + 1, task.num_sbs, self._config.num_downlink_blocks)
-        by_user = np.full(shape, NO_REPORT, np.float32)
-        by_user[users, np.arange(len(users))[:, None]] = reported_fading(task, observations)
-        cells.reports[:] = by_user[users]
+        reports, sbss = reported_fading(task, observations), np.arange(task.num_sbs)
+        if self._config.rayleigh:
+            shape = (self._config.num_users + 1, task.num_sbs, self._config.num_downlink_blocks)
+            by_user = np.full(shape, NO_REPORT, np.float32)
+            by_user[users, sbss[:, None]] = reports
+            cells.reports[:] = by_user[users]
+        else:
+            cells.reports[sbss, :, sbss] = reports * self._config.sbs_antennas
         if self._config.handover_s:
             ready = task.feature(observations, "interrupted") == 0
             attached = task.feature(observations, "attached")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from vr_envs.network.deployment import update_gains
 from vr_envs.problems.correlation.config import CorrelationConfig
 from vr_envs.settings import Unused
 from vr_envs.simulator import Simulator
@@ -19,9 +20,9 @@ def unused(config: CorrelationConfig) -> Iterator[Unused]:
 
 def look_ahead(network: Simulator, ahead_s: float) -> None:
     """Move a forked network along its mean course. Its candidates keep their places."""
-    config, state = network.config, network.problem.state
-    if config.walking_speed_mps:
+    config, walkers = network.config, network.problem.walkers
+    if config.walking:  # tracks are not read ahead: their users go straight on
         lasting_s = -config.walking_memory_s * np.expm1(-ahead_s / config.walking_memory_s)
-        walked_m = state.mean_velocities * ahead_s + state.velocity_deviations * lasting_s
+        walked_m = walkers.mean_velocities * ahead_s + walkers.velocity_deviations * lasting_s
         network.deployment.user_positions[:] += walked_m
-    network.problem.move(np.arange(1), 0.0)  # with no time passing, nothing random happens
+        update_gains(config, network.deployment, np.arange(1))

@@ -20,6 +20,9 @@ def _annealer(simulator, num_draws):
     [
         {},
         {"power_step_db": 10},
+        {"frame_rate_hz": 120},
+        {"deadline_s": 0.1, "rician_k": 3},
+        {"sbs_antennas": 8, "power_step_db": 10},
         {"data_correlation": False, "backhaul_bps": 1.5e9, "num_contents": 3},
     ],
 )

@@ -32,9 +32,10 @@ def test_agrees_with_the_reference_on_the_same_draws(env_id, mode, seed):
         "feed_bandwidth_hz": float(rng.choice([2e9, 2e10])),
     }
     if env_id == PAPER:
-        settings["random_cache"] = bool(rng.random() < 0.25)
+        settings["random_cache"] = bool(rng.random() < 0.25 and settings["cache_bits"])
     else:
-        settings |= {"refresh_s": 0.04, "uav_speed_mps": 300, "segment_s": 0.125}
+        settings |= {"refresh_s": 0.04, "uav_speed_mps": 300}
+        settings["segment_s"] = 0.125 if settings["cache_bits"] else 1.0
         settings["cache_bits"] /= 8
     simulator = started(env_id, 2, seed, **settings)
     state, stores = simulator.problem.state, reference.Stores(Network(simulator, 1))
@@ -113,9 +114,19 @@ def test_theorem_2_finds_the_best_of_all_caches(seed):
     assert on_time[range(4), state.cache[0, 0]].sum() == pytest.approx(best, abs=1e-5)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_theorem_2s_chances_are_the_simulated_ones(seed):
-    simulator = started(PAPER, 1, seed, action_mode="format", contents_per_uav=1, cache_bits=90e6)
+@pytest.mark.parametrize(
+    ("seed", "settings"),
+    [
+        *((seed, {}) for seed in range(4)),
+        (0, {"frame_rate_hz": 120}),
+        (1, {"deadline_s": 1}),
+        (2, {"rician_k": 5}),
+        (3, {"sbs_antennas": 4, "frame_rate_hz": 90, "visible_bps": 25e6}),
+    ],
+)
+def test_theorem_2s_chances_are_the_simulated_ones(seed, settings):
+    settings = settings | {"action_mode": "format", "contents_per_uav": 1, "cache_bits": 90e6}
+    simulator = started(PAPER, 1, seed, **settings)
     copies, tables = simulator.fork(3000, seed), simulator.problem.state
     actions = np.zeros(copies.action_shape, int)
     actions[:, 0, :3] = actions[:, 0, 9::2] = 1  # the other SBSs only interfere, on the downlink

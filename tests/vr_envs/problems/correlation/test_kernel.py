@@ -15,6 +15,7 @@ from tests.vr_envs.support import (
     random_network,
     started,
 )
+from vr_envs.physics.randomness import REPORT_ERRORS
 
 PAPER, MOBILE = "VRCorrelation-v0", "VRCorrelationMobile-v0"
 HUDDLE = {"sbs_positions": [(0, 0)], "user_positions": [(20 + 5 * k, 10) for k in range(8)]}
@@ -36,6 +37,7 @@ def test_agrees_with_the_reference_on_the_same_draws(env_id, seed):
     }
     if env_id == MOBILE:
         settings |= {"refresh_s": 0.04, "walking_speed_mps": 90, "content_dwell_s": 0.1}
+        settings["coherence_time_s"] = float(rng.choice([0.01, 0.045, 1]))
     simulator = started(env_id, 2, seed, **settings)
     attachments = reference.Attachments(Network(simulator, 1))
     for _ in range(13):
@@ -119,19 +121,26 @@ def test_theorem_2_sends_the_smaller_of_the_union_and_the_panorama():
     assert 0 < info(simulator, "sent_360").mean() < 1
 
 
-def test_channel_reports_are_the_last_slots_fading_of_the_present_candidates():
-    simulator = started(MOBILE, refresh_s=0.05, walking_speed_mps=100, coverage_radius_m=200)
+@pytest.mark.parametrize(
+    "radio", [{}, {"report_error_db": 3}, {"rician_k": 2, "sbs_antennas": 4, "report_error_db": 1}]
+)
+def test_channel_reports_are_the_last_slots_fading_of_the_present_candidates(radio):
+    fast = {"refresh_s": 0.05, "walking_speed_mps": 100, "coherence_time_s": 0.045}
+    simulator = started(MOBILE, coverage_radius_m=200, **fast, **radio)
+    config = simulator.config
     for _ in range(8):
         net = Network(simulator, 0)
         reports = simulator.task.feature(simulator.observe()[0], "reports")
+        expected = np.zeros(reports.shape)
         for sbs, place, block in np.ndindex(reports.shape):
-            user = net.user_at(sbs, place)
-            power = (
-                0
-                if user is None
-                else draws.fading(net.key, net.slot - 1, user, sbs, DOWN, block, 2.7)
-            )
-            assert reports[sbs, place, block] == pytest.approx(min(power / 2, 5), abs=1e-5)
+            if (user := net.user_at(sbs, place)) is not None:
+                link = draws.link_number(user, sbs, DOWN, block)
+                power = draws.fading(net.key, net.slot - 1, link, config, serving=True)
+                error_db = config.report_error_db * draws.normal(
+                    net.key, REPORT_ERRORS, net.slot, link
+                )
+                expected[sbs, place, block] = power / config.sbs_antennas * 10 ** (error_db / 10)
+        np.testing.assert_allclose(reports, np.minimum(expected / 2, 5), rtol=1e-4, atol=1e-5)
         simulator.step(everywhere(simulator, 0))
 
 

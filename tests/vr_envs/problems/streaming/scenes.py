@@ -7,6 +7,7 @@ from vr_envs.traces import HeadTraces, ThroughputTraces, Track
 
 STREAMING = "VRStreaming-v0"
 STRAIGHT_AHEAD = HeadTraces({"1": {"1": Track.of([0, 60], [0, 0], [0, 0])}})
+STEADY_LINK = ThroughputTraces.of({"steady": ([0, 10], [0, 12.5e6])})
 EXACT_CASE = {
     "mean_gains": 10
     ** (-np.array([(95, 110), (104, 108), (100, 118), (112, 98), (109, 106)]) / 10),
