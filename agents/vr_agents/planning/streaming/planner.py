@@ -18,33 +18,33 @@ from vr_envs.task import Task
 
 
 @with_defaults(
-    price=0.93,
-    price_slope=1.0,
-    steadiness=0.4,
-    panorama_worth=0.53,
-    panorama_steadiness=0.075,
-    panorama_slope=0.34,
-    reserve_s=1.4,
+    price=0.98,
+    price_slope=0.74,
+    steadiness=0.46,
+    panorama_worth=0.6,
+    panorama_steadiness=0.056,
+    panorama_slope=0.41,
+    reserve_s=1.1,
 )
 class StreamingPlannerSettings(PricingSettings):
     """The prices' weights, and how much more than its price an urgent bit is worth."""
 
     sweeps: int = setting(3, "Passes over the SBSs' powers; 0 keeps them all full", ge=0, le=10)
-    smoothing: float = setting(0.24, "Weight of the past in a user's fair share", ge=0, lt=1)
+    smoothing: float = setting(0.31, "Weight of the past in a user's fair share", ge=0, lt=1)
     own_slope: float = setting(
-        0.45, "Log of the price's rise as a user's buffer drains", ge=0, le=50
+        0.51, "Log of the price's rise as a user's buffer drains", ge=0, le=50
     )
-    miss_weight: float = setting(1.27, "Weight of the viewport that a patch may miss", ge=0, le=100)
+    miss_weight: float = setting(1.16, "Weight of the viewport that a patch may miss", ge=0, le=100)
     optimism: float = setting(
-        0.67, "Share of coordination's gain that a patch counts on", ge=0, le=1
+        0.69, "Share of coordination's gain that a patch counts on", ge=0, le=1
     )
-    patch_margin: float = setting(0.7, "Airtime kept for a patch, over its need", ge=0, le=100)
-    patch_urgency: float = setting(7.0, "A due patch's worth, over its price", gt=0, le=1e3)
-    begun_urgency: float = setting(11.0, "The same once it has begun", gt=0, le=1e3)
-    patience: float = setting(4.5, "Log of its fall with a segment's time to spare", ge=0, le=100)
-    deadline_order: float = setting(0.7, "The same with that time to its deadline", ge=0, le=100)
+    patch_margin: float = setting(0.62, "Airtime kept for a patch, over its need", ge=0, le=100)
+    patch_urgency: float = setting(9.2, "A due patch's worth, over its price", gt=0, le=1e3)
+    begun_urgency: float = setting(12.0, "The same once it has begun", gt=0, le=1e3)
+    patience: float = setting(4.4, "Log of its fall with a segment's time to spare", ge=0, le=100)
+    deadline_order: float = setting(1.25, "The same with that time to its deadline", ge=0, le=100)
     panorama_urgency: float = setting(
-        0.46, "Log of a panorama's worth at an empty buffer", ge=0, le=50
+        0.26, "Log of a panorama's worth at an empty buffer", ge=0, le=50
     )
 
     def unused(self, config: Any) -> Iterator[Unused]:
