@@ -3,11 +3,14 @@
 Its id is the digest of all that is known to decide them before any is made.
 """
 
+import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
-from vr_benchmarks.storage.fingerprints import digest
-from vr_benchmarks.storage.reads import Reads
+from vr_benchmarks.runner.identities import Loaded, Network
+from vr_benchmarks.storage.claims import Entry
+from vr_benchmarks.storage.fingerprints import as_json, digest
+from vr_benchmarks.storage.reads import Reads, place_of
 from vr_benchmarks.storage.run_files import StoredRun
 
 
@@ -22,6 +25,31 @@ class Experiment:
     imports: str | None  # equal where runs may share the user's modules; None if it has none
     packages: tuple[str, ...]  # installed ones whose code counts as the user's
 
+    @classmethod
+    def of(
+        cls,
+        description: dict[str, Any],
+        setup: bytes,
+        network: Network,
+        agent: Loaded | None = None,
+    ) -> Self:
+        traced = network.traced | (agent.traced if agent else {})
+        data = network.data | (agent.data if agent else {})
+        origin = digest(sorted(place_of(path, os.getcwd()) for path in traced))
+        has_users_code = (agent or network).imports is not None
+        return cls(
+            id=digest(description),
+            origin=origin,
+            description=as_json(description),
+            setup=setup,
+            files=traced | data,
+            untraced=tuple(data),
+            imports=digest([origin, network.code, agent and agent.identity])
+            if has_users_code
+            else None,
+            packages=agent.packages if agent else (),
+        )
+
     @property
     def key(self) -> tuple[str, str]:
         return self.id, self.origin
@@ -35,3 +63,18 @@ class Experiment:
     def would_repeat(self, run: StoredRun) -> bool:
         """Whether a run made now would read just what this one did."""
         return run.folder == self.folder_for(run.reads) and run.reads.hold_here()
+
+
+class Planned(NamedTuple):
+    """One agent, or the bound, at one point of a sweep."""
+
+    entry: Entry
+    experiment: Experiment
+    files: dict[str, str]  # all that the entry comes from
+    seeds: int
+    save: bool = False  # keep every seed's trained agent
+    shares_policy: bool = False  # later seeds load the agent that seed 0 trained
+    is_misplaced: bool = False  # the protocol cannot do justice to the agent
+
+    def saves(self, seed: int) -> bool:
+        return self.save or (self.shares_policy and seed == 0)

@@ -163,10 +163,6 @@ def contents(files: Mapping[str, str]) -> list[tuple[str, str]]:
     return sorted((os.path.basename(path), content) for path, content in files.items())
 
 
-def places(files: Iterable[str]) -> list[str]:
-    return sorted(place_of(path, os.getcwd()) for path in files)
-
-
 def _paths(values: Mapping[str, Any]) -> dict[str, str]:
     named = {name: each for name, each in values.items() if isinstance(each, str | Path)}
     paths = {name: os.path.abspath(os.path.expanduser(each)) for name, each in named.items()}

@@ -6,10 +6,9 @@ from pathlib import Path
 from time import time_ns
 
 from vr_agents.checkpoints.files import write_atomically
-from vr_benchmarks.runner.experiments import Experiment
+from vr_benchmarks.runner.experiments import Experiment, Planned
 from vr_benchmarks.runner.jobs import Job, JobResult, Policy
 from vr_benchmarks.runner.performing import refuse_changed
-from vr_benchmarks.runner.plan import Planned
 from vr_benchmarks.storage.claims import Claim, Command
 from vr_benchmarks.storage.reads import Reads, differing
 from vr_benchmarks.storage.run_files import StoredRun
@@ -28,7 +27,7 @@ class Ledger:
         self._first = {each.experiment.key: each for each in reversed(planned)}
         self._runs: dict[tuple[str, str], dict[int, StoredRun]] = {key: {} for key in self._first}
         self._late_reads: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-        by_id = defaultdict(list)
+        by_id: dict[str, list[StoredRun]] = defaultdict(list)
         for folder, seeds in runs.items():
             by_id[folder.partition("-")[0]] += seeds.values()
         for key, each in self._first.items():

@@ -13,7 +13,7 @@ from vr_envs.errors import InputError
 from vr_envs.inputs.user_code import IMPORTED_AT_NS
 
 _BENCHMARKS = Path(__file__).parents[1]
-_FOLDERS = (*vr_envs.__path__, *vr_agents.__path__, _BENCHMARKS / "metrics")
+_FOLDERS = [*vr_envs.__path__, *vr_agents.__path__, str(_BENCHMARKS / "metrics")]
 _FILES = [_BENCHMARKS / "runner" / name for name in ("making.py", "protocols.py", "setup.py")]
 _checked: set[str] = set()
 
@@ -33,7 +33,7 @@ def package_digest(package: str) -> str:
     """Of an imported package's source."""
     module = sys.modules[package]
     files = [file for folder in getattr(module, "__path__", []) for file in _sources(folder)]
-    return digest([path_digest(file) for file in files or [module.__file__ or ""]])
+    return digest([path_digest(file) for file in files or [Path(str(module.__file__))]])
 
 
 @lru_cache(maxsize=1)

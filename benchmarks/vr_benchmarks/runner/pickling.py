@@ -76,7 +76,16 @@ class _DescribingPickler(_CopyingPickler):
             return tuple, ((value.co_code, value.co_consts, value.co_names),)
         if isinstance(value, type) and not _is_importable(value):
             return dict, (), (value.__name__, value.__bases__, _members(value))
-        return super().reducer_override(value)
+        reduced = super().reducer_override(value)
+        if isinstance(value, FunctionType) and isinstance(reduced, tuple):
+            make, (code, _, *parts), *rest = reduced  # less the path of the script that it is in
+            return make, (code, None, *parts), *rest
+        return reduced
+
+    def persistent_id(self, value: Any) -> str | None:
+        """A set's order differs in each process."""
+        is_set = type(value) in (set, frozenset) and is_plain(list(value))
+        return repr(sorted(map(repr, value))) if is_set else None
 
 
 def _goes_whole(package: str) -> bool:

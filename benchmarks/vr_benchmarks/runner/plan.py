@@ -8,8 +8,8 @@ from math import prod
 from typing import Any, NamedTuple
 
 from vr_agents.registry import is_saveable, learns, loaded_hyperparameters
-from vr_benchmarks.runner.experiments import Experiment
-from vr_benchmarks.runner.identities import Loaded, Network, call_with_copy, load_agent, places
+from vr_benchmarks.runner.experiments import Experiment, Planned
+from vr_benchmarks.runner.identities import Loaded, Network, call_with_copy, load_agent
 from vr_benchmarks.runner.own_code import code_digest
 from vr_benchmarks.runner.pickling import dumps
 from vr_benchmarks.runner.setup import Setup, episode_config, set_up
@@ -21,21 +21,6 @@ from vr_envs.errors import InputError
 from vr_envs.simulator import Simulator
 
 MAX_RUNS = 1_000_000
-
-
-class Planned(NamedTuple):
-    """One agent, or the bound, at one point of a sweep."""
-
-    entry: Entry
-    experiment: Experiment
-    files: dict[str, str]  # all that the entry comes from
-    seeds: int
-    save: bool = False  # keep every seed's trained agent
-    shares_policy: bool = False  # later seeds load the agent that seed 0 trained
-    is_misplaced: bool = False  # the protocol cannot do justice to the agent
-
-    def saves(self, seed: int) -> bool:
-        return self.save or (self.shares_policy and seed == 0)
 
 
 class _Variant(NamedTuple):
@@ -116,10 +101,8 @@ class _Planner:
         )
         description = network.identity_of(facts.pop("action_form")) | loaded.identity | facts
         description |= {"protocol": sweep.protocol, "training_slots": training_slots}
-        experiment = self._experiment(
-            network, description | {"train_once": train_once}, setup, loaded
-        )
-
+        description = self._described(network, description | {"train_once": train_once})
+        experiment = Experiment.of(description, setup, network, loaded)
         entry = self._entry(variant, shared, network, experiment)
         saveable = is_saveable(loaded.found)
         shares_policy = train_once and saveable
@@ -159,7 +142,7 @@ class _Planner:
             agent=digest([loaded.identity, own]),
             network=shared.digest,
             code=self._code,
-            bound=digest(self._described(network, network.identity_of("native"))),
+            bound=digest(self._described_bound(network)),
         )
 
     def _set_up(
@@ -192,7 +175,7 @@ class _Planner:
             return dumps(Setup(config, None, {}, split=self._sweep.split))
 
         setup = call_with_copy(network.imports, set_up_bound, network.settings)
-        experiment = self._experiment(network, network.identity_of("native"), setup)
+        experiment = Experiment.of(self._described_bound(network), setup, network)
         names: dict[str, Any] = {"experiment": experiment.id, "place": experiment.id}
         entry = like._replace(**names, origin=experiment.origin, label=BOUND, agent="", bound=None)
         return Planned(entry, experiment, experiment.files, self._sweep.seeds)
@@ -200,19 +183,8 @@ class _Planner:
     def _described(self, network: Network, parts: dict[str, Any]) -> dict[str, Any]:
         return {"env": network.env, "split": self._sweep.split, "code": self._code} | parts
 
-    def _experiment(
-        self, network: Network, parts: dict[str, Any], setup: bytes, loaded: Loaded | None = None
-    ) -> Experiment:
-        description = as_json(self._described(network, parts))
-        traced = network.traced | (loaded.traced if loaded else {})
-        data = network.data | (loaded.data if loaded else {})
-        origin = digest(places(traced))
-        has_users_code = (loaded.imports if loaded else network.imports) is not None
-        imports = digest([origin, network.code, loaded and loaded.identity])
-        return Experiment(
-            digest(description), origin, description, setup, traced | data, tuple(data),
-            imports if has_users_code else None, loaded.packages if loaded else (),
-        )  # fmt: skip
+    def _described_bound(self, network: Network) -> dict[str, Any]:
+        return self._described(network, network.identity_of("native"))
 
 
 def _beyond(known: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:

@@ -46,6 +46,7 @@ def perform_in_processes(
         for job in islice(waiting, count):
             start(job)
         while busy:
+            process: _Process | None
             try:
                 process, message = messages.get(timeout=_LOOK_EVERY_S)
             except Empty:  # a process that the agent forked may hold a dead one's pipe open
@@ -56,7 +57,7 @@ def perform_in_processes(
                 reason = f"It passed the time limit of {time_limit_s:g} s.\n"
                 messages.put((late, JobResult(failure=reason)))
                 late.kill()
-            if process not in busy:
+            if process is None or process not in busy:
                 continue
             if message == STARTED:
                 deadlines[process] = monotonic() + (time_limit_s or inf)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,11 +12,12 @@ from uuid import uuid4
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from vr_benchmarks.runner.experiments import Planned
 from vr_benchmarks.runner.failures import Failure, RunsFailed
 from vr_benchmarks.runner.fresh_imports import ImportPath
 from vr_benchmarks.runner.jobs import Caller, Job, JobResult
 from vr_benchmarks.runner.ledger import Ledger
-from vr_benchmarks.runner.plan import Planned, plan
+from vr_benchmarks.runner.plan import plan
 from vr_benchmarks.runner.workers import Where, Workers, open_workers
 from vr_benchmarks.storage.results import results_frame, write_results_csv
 from vr_benchmarks.storage.showing import current
@@ -62,7 +63,7 @@ def run_sweeps(
     options = Where.checked(where, "option")
     plans = [plan(sweep) for sweep in sweeps]
     planned = [each for one_plan in plans for each in one_plan]
-    store = Store(Path(out).expanduser())
+    store = Store(out)
     ledger = Ledger(store, planned)
     console = Console(stderr=True, quiet=not progress, markup=False, highlight=False)
     alarm = Console(stderr=True, markup=False, highlight=False).print
@@ -96,16 +97,14 @@ def run_sweeps(
 
 def shard_of(planned: Sequence[Planned], shard: tuple[int, int]) -> Share:
     """Dealt in turn, whatever is stored. Seeds that score one policy stay together."""
-    index, shards = shard
+    (index, shards), share = shard, []
     turns: dict[Any, int] = {}
-    return [
-        (each, seed)
-        for each in planned
-        for seed in range(each.seeds)
-        if turns.setdefault((each.experiment.key, 0 if each.shares_policy else seed), len(turns))
-        % shards
-        == index - 1
-    ]
+    for each in planned:
+        for seed in range(each.seeds):
+            hand = each.experiment.key, 0 if each.shares_policy else seed
+            if turns.setdefault(hand, len(turns)) % shards == index - 1:
+                share.append((each, seed))
+    return share
 
 
 def _shown_runs(store: Store) -> set[tuple[str, str]]:
@@ -121,7 +120,7 @@ def _complete(share: Share, ledger: Ledger, perform: Workers, console: Console) 
     later = [(each, seed) for each, seed in share if each.shares_policy and seed]
     failures = []
 
-    def results() -> Iterator[tuple[Job, JobResult]]:
+    def results() -> Generator[tuple[Job, JobResult], None, None]:
         yield from perform(_missing(first, ledger, caller))
         jobs = _missing(later, ledger, caller)
         policies = {each: ledger.policy(each) for each in {job.experiment for job in jobs}}

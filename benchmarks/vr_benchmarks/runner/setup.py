@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from vr_agents.loops.seeds import Split, agent_seed
-from vr_agents.protocol import choose_action_form
 from vr_agents.registry import (
     AgentReference,
     check_pairing,
     check_saveable,
+    config_for,
     find_agent,
     load_checkpoint,
     make_agent,
@@ -75,15 +75,11 @@ def set_up(
 
 def episode_config(env: str, settings: dict[str, Any], slots: int | None, found: Any = None) -> Any:
     """Where the settings do not say, an episode lasts `slots` and has the agent's action form."""
-    config = make_config(env, **settings)
-    is_set = config.model_fields_set.__contains__
-    form = choose_action_form(found, config.action_form if is_set("action_form") else None)
-    changes: dict[str, Any] = {} if form == config.action_form else {"action_form": form}
-    if slots is not None and not is_set("slots_per_period"):
+    config = config_for(found, env, settings)
+    if slots is not None and "slots_per_period" not in config.model_fields_set:
         _check_length(slots)
-        changes["slots_per_period"] = -(-slots // config.num_periods)
-    if changes:
-        config = make_config(env, **settings | changes)
+        length = {"slots_per_period": -(-slots // config.num_periods)}
+        config = make_config(env, **settings | length | {"action_form": config.action_form})
     _check_length(episode_slots(config))
     return config
 

@@ -41,7 +41,9 @@ class Claim(NamedTuple):
 
     @classmethod
     def from_json(cls, claim: dict[str, Any]) -> Self:
-        return cls(**claim | {"entry": Entry(**claim["entry"]), "reads": Reads(**claim["reads"])})
+        return cls(
+            Entry(**claim["entry"]), claim["folder"], Reads(**claim["reads"]), claim["asked_ns"]
+        )
 
 
 class Command(NamedTuple):

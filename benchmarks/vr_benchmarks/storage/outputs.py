@@ -10,9 +10,9 @@ import pandas as pd
 
 from vr_agents.checkpoints.files import write_atomically
 from vr_benchmarks.storage import format1
-from vr_benchmarks.storage.fingerprints import ABSENT, bytes_digest, path_digest
+from vr_benchmarks.storage.fingerprints import ABSENT, bytes_digest, digest, path_digest
 
-_RECEIPTS = "commands/written"  # an empty file for the digest of each thing that we wrote
+_RECEIPTS = "commands/written"  # an empty file for each name and content that we wrote
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -35,7 +35,7 @@ def publish(
         _set_aside(folder, [name for name in files if _is_foreign(folder, folder / name)])
     paths = {name: _free_path(folder, folder / name) for name in files}
     for name, path in paths.items():
-        (folder / _RECEIPTS / bytes_digest(files[name])).touch()
+        _receipt(folder, path, bytes_digest(files[name])).touch()
         write_atomically(path, files[name])
         if path != folder / name:
             warnings.warn(f"{folder / name} is yours, so ours is {path.name}", stacklevel=2)
@@ -58,7 +58,11 @@ def _as_text(value: object) -> object:
 
 def _is_foreign(folder: Path, path: Path) -> bool:
     found = path_digest(path)
-    return found != ABSENT and not (folder / _RECEIPTS / found).exists()
+    return found != ABSENT and not _receipt(folder, path, found).exists()
+
+
+def _receipt(folder: Path, path: Path, content_digest: str) -> Path:
+    return folder / _RECEIPTS / digest([path.name, content_digest])
 
 
 def _free_path(folder: Path, path: Path) -> Path:

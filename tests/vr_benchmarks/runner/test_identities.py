@@ -3,6 +3,7 @@
 import importlib
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -255,6 +256,19 @@ def test_the_values_inside_a_closure_or_a_local_class_count():
     for make in (policy_with, class_with):
         ids = [experiment_id(make(np.array([value]))) for value in (1, 2, 1)]
         assert ids[0] == ids[2] != ids[1]
+
+
+def test_a_scripts_agent_is_the_same_in_every_process_and_after_a_move():
+    script = (
+        "from vr_benchmarks.runner.pickling import object_digest\n"
+        "print(object_digest(lambda seen: seen in {'a', 'b', 'c', 'd', 'e'}))"
+    )
+    digests = set()
+    for seed in "12":
+        write({f"{seed}/script.py": script})
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        digests.add(subprocess.check_output([sys.executable, f"{seed}/script.py"], env=environment))
+    assert len(digests) == 1
 
 
 def test_two_names_in_one_file_are_two_agents():

@@ -172,6 +172,7 @@ def test_somebody_elses_results_and_newer_formats_are_left_alone(monkeypatch):
 def test_our_own_files_are_replaced_and_a_users_never():
     publish("out", {"summary.csv": b"1", "tables/a.tex": b"2", "tables/b.tex": b"3"})
     Path("out/tables/b.tex").write_text("edited")
+    shutil.copy("out/tables/a.tex", "out/tables/submitted.tex")
     Path("out/report.html").write_text("mine")
     files = {"summary.csv": b"4", "report.html": b"5"}
     with pytest.warns(UserWarning, match="ours is report-2.html"):
@@ -179,4 +180,4 @@ def test_our_own_files_are_replaced_and_a_users_never():
     assert {name: path.read_bytes() for name, path in paths.items()} == files
     assert paths["summary.csv"] == Path("out/summary.csv")
     assert Path("out/report.html").read_text() == "mine"
-    assert [file.read_text() for file in Path("out/tables").iterdir()] == ["edited"]
+    assert sorted(file.read_text() for file in Path("out/tables").iterdir()) == ["2", "edited"]

@@ -42,7 +42,7 @@ def leaderboard(
     if rebuild:
         agents = _among("built-in agent", agents, BUILTIN_AGENTS)
     else:
-        shipped.read_scores()  # if they are stale, say so before anything runs
+        known = shipped.read_scores()  # if they are stale, say so before anything runs
     tables = [options.read_agent(text) for text in agents or []]
     options.apply_params(tables, params)
     if not rebuild:
@@ -59,8 +59,8 @@ def leaderboard(
         played = suite.score(sweeps, out=out, workers=workers, scheduler=scheduler)
     if rebuild:
         shipped.update_scores(played)
-        played, specs = pd.DataFrame(), []
-    scores = pd.concat([shipped.read_scores(), played], ignore_index=True)
+        known, played, specs = shipped.read_scores(), pd.DataFrame(), []
+    scores = pd.concat([known, played], ignore_index=True)
     scores = scores[scores["env"].isin(envs) & scores["protocol"].isin(protocols)]
 
     shown = [table for spec in specs for table in ranking.placing_tables(scores, spec.name)]

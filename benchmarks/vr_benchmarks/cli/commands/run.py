@@ -95,7 +95,7 @@ def run(
     options.apply_checkpoints(keys["agents"], checkpoints)
     sweep = Sweep.checked(keys, "sweep key")
     where = {"workers": workers, "scheduler": scheduler, "time_limit_s": time_limit, "shard": shard}
-    (_list_runs if dry_run else _run)(sweep, out.expanduser(), **where)
+    (_list_runs if dry_run else _run)(sweep, out, **where)
 
 
 def _run(sweep: Sweep, out: Path, **where: Any) -> None:
