@@ -11,13 +11,13 @@ from vr_envs.config import Function
 from vr_envs.errors import InputError
 from vr_envs.inputs import validators
 from vr_envs.network.walking_config import WalkingConfig
-from vr_envs.physics.viewports import TILE_DEG
+from vr_envs.problems.streaming import menus
 from vr_envs.settings import Unused, file_setting, setting, with_defaults
 from vr_envs.traces import HeadTraces
 from vr_envs.traces.setting_types import SegmentSizesSetting, ThroughputTracesSetting
 
 VIEWPORT_DEG = 120  # across and upwards; a patch is as high
-MAX_CHOICES, MAX_SEGMENT_SLOTS, MAX_BUFFER_SEGMENTS, MAX_SIZED_SEGMENTS = 32, 1000, 1000, 2**16
+MAX_SEGMENT_SLOTS, MAX_BUFFER_SEGMENTS, MAX_SIZED_SEGMENTS = 1000, 1000, 2**16
 MAX_SIZE_MISMATCH = 3  # between a level's mean real size and its rate × segment_s
 _RADIO = (
     "area_radius_m sbs_layout user_layout sbs_positions user_positions path_loss carrier_hz "
@@ -25,42 +25,6 @@ _RADIO = (
     "path_loss_exponent min_distance_m shadowing_db "
     "walking_speed_mps walking_spread walking_memory_s user_tracks"
 )
-
-
-def _numbers(value: Any) -> tuple[float, ...]:
-    try:
-        numbers = np.array(value, float, ndmin=1)
-    except (TypeError, ValueError):
-        raise InputError("it should be a list of numbers") from None
-    if numbers.ndim > 1 or len(numbers) > MAX_CHOICES or not np.isfinite(numbers).all():
-        raise InputError(f"it should be a list of at most {MAX_CHOICES} finite numbers")
-    return tuple(numbers.tolist())
-
-
-def _ladder(value: Any) -> tuple[float, ...]:
-    rates = _numbers(value)
-    if not rates or not 1e3 <= min(rates) <= max(rates) <= 1e11:
-        raise InputError("it should be one or more rates in bit/s, from 1e3 to 1e11")
-    if (np.diff(rates) <= 0).any():
-        raise InputError("the ladder should rise from each level to the next")
-    return rates
-
-
-def _utilities(value: Any) -> tuple[float, ...] | None:
-    utilities = None if value is None else _numbers(value)
-    if utilities and ((np.diff(utilities) < 0).any() or np.abs(utilities).max() > 1e6):
-        raise InputError("they should lie within ±1e6, and not fall from one level to the next")
-    return utilities
-
-
-def _widths(value: Any) -> tuple[int, ...]:
-    widths = _numbers(value)
-    if (
-        any(width % TILE_DEG or width > 360 for width in widths)
-        or (np.diff([0, *widths]) <= 0).any()
-    ):
-        raise InputError(f"they should be rising multiples of {TILE_DEG}, up to 360")
-    return tuple(map(int, widths))
 
 
 @with_defaults(
@@ -90,17 +54,17 @@ class StreamingConfig(WalkingConfig):
         1.0, "Length of a segment: a whole number of slots", "s", gt=0, le=60
     )
     buffer_s: float = setting(10.0, "Most unplayed video that a user holds", "s", gt=0)
-    level_bps: Annotated[Any, BeforeValidator(_ladder)] = setting(
+    level_bps: Annotated[Any, BeforeValidator(menus.ladder)] = setting(
         (3.125e6, 6.25e6, 12.5e6, 25e6, 50e6, 100e6), "Each level's rate for the sphere", "bit/s"
     )
-    level_utilities: Annotated[Any, BeforeValidator(_utilities)] = setting(
+    level_utilities: Annotated[Any, BeforeValidator(menus.utilities)] = setting(
         None, "Each level's quality, in place of log₂(its rate / the lowest)"
     )
     segment_size_spread: float = setting(0.2, "Deviation of a segment's log size", ge=0, le=1)
     segment_sizes: SegmentSizesSetting = file_setting(
         "File or folder of a real video's segment sizes, in place of drawn ones"
     )
-    patch_widths_deg: Annotated[Any, BeforeValidator(_widths)] = setting(
+    patch_widths_deg: Annotated[Any, BeforeValidator(menus.patch_widths)] = setting(
         (120, 150, 180, 240), "Widths on offer; an empty list leaves panoramas only", "°"
     )
     head_traces: Annotated[Any, validators.recordings(HeadTraces, "load_traces")] = file_setting(
@@ -187,10 +151,10 @@ class StreamingConfig(WalkingConfig):
     def _fit_sizes(self) -> None:
         """Real sizes set the segment's length and the ladder where those are left out."""
         sizes, given = self.segment_sizes, self.model_fields_set
-        if len(sizes.bits) > MAX_SIZED_SEGMENTS or sizes.bits.shape[1] > MAX_CHOICES:
+        if len(sizes.bits) > MAX_SIZED_SEGMENTS or sizes.bits.shape[1] > menus.MAX_CHOICES:
             raise InputError(
                 f"segment_sizes is limited to {MAX_SIZED_SEGMENTS:,} segments "
-                f"and {MAX_CHOICES} levels"
+                f"and {menus.MAX_CHOICES} levels"
             )
         if sizes.segment_s is not None:
             if "segment_s" in given and not math.isclose(self.segment_s, sizes.segment_s):
@@ -200,7 +164,7 @@ class StreamingConfig(WalkingConfig):
             self.__dict__["segment_s"] = sizes.segment_s
         mean_bps = sizes.bits.mean(axis=0) / self.segment_s
         if "level_bps" not in given:
-            self.__dict__["level_bps"] = _ladder(sizes.level_bps or mean_bps)
+            self.__dict__["level_bps"] = menus.ladder(sizes.level_bps or mean_bps)
         if len(self.level_bps) != len(mean_bps):
             raise InputError(
                 f"segment_sizes has {len(mean_bps)} levels, but level_bps has {len(self.level_bps)}"
