@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vr_envs.jit.decorators import kernel, stage
+from vr_envs.jit.intrinsics import unsigned
 from vr_envs.problems.streaming.arrays import record
 from vr_envs.problems.streaming.config import StreamingConfig
 from vr_envs.problems.streaming.features import Offsets, from_rate_units
@@ -60,7 +61,7 @@ def catalogue_actions(
         num_users = seen[:size].sum()  # `present` opens every observation
         for place in range(size):
             choice = (
-                _stream(rule, setting, seen, np.uintp(place), num_users)
+                _stream(rule, setting, seen, unsigned(place), num_users)
                 if seen[place]
                 else (0, 0, 0)
             )

@@ -2,7 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy import float32
@@ -57,7 +57,7 @@ _OF_POWER: list[Declared] = [
     ("power", (), "Its own last power level, over 2"),
 ]
 _NAMES = ["snr", "sinr", *_OF_A_USER, *_OF_SIZES, *(name for name, _, _ in _OF_POWER)]
-Offsets: Any = namedtuple("Offsets", _NAMES)  # type: ignore[misc]
+Offsets: Any = cast(Any, namedtuple)("Offsets", _NAMES)
 
 
 def declared(config: StreamingConfig) -> Iterator[Declared]:

@@ -5,7 +5,7 @@ All of it is worked out once, so a user's `viewport_predictor` costs a step noth
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import float32
@@ -79,7 +79,7 @@ def pick_viewings(heads: Heads, video_draws: np.ndarray, viewer_draws: np.ndarra
 
 
 @stage
-def first_column(half_columns: int, width: int) -> int:
+def first_column(half_columns: Any, width: int) -> Any:
     """Where a box of `width` columns starts if it is centred on this yaw, to the nearest tile."""
     return ((half_columns - width + 1) >> 1) % COLUMNS
 

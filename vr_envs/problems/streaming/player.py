@@ -15,7 +15,7 @@ from vr_envs.problems.streaming.heads import VIEWPORT_TILES, coverage, first_col
 
 PANORAMA = 0  # of the formats; 1 and above are patches
 _SHARE_PER_COLUMN = float32(VIEWPORT_TILES / (COLUMNS * ROWS))
-_LOG2_E = float32(np.log2(np.e))
+_LOG2_E = float32(1 / np.log(2))
 
 
 class Played(NamedTuple):

@@ -35,6 +35,13 @@ def lively_actions(simulator, rng):
     return actions
 
 
+def played(simulator, slots, policy=lively_actions):
+    rng = np.random.default_rng(0)
+    for _ in range(slots):
+        simulator.step(policy(simulator, rng))
+    return simulator
+
+
 def restless_heads(rng):
     """Short viewings, which loop within a test."""
 

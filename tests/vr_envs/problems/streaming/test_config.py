@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from tests.vr_envs.problems.streaming.scenes import STEADY_LINK, STRAIGHT_AHEAD, STREAMING
+from tests.vr_envs.problems.streaming.scenes import (
+    STEADY_LINK,
+    STRAIGHT_AHEAD,
+    STREAMING,
+    lively_actions,
+)
+from tests.vr_envs.support import started
 from vr_envs import InputError, make_config
 from vr_envs.traces import SegmentSizes
 
@@ -75,3 +81,44 @@ def test_real_sizes_set_the_ladder_and_the_segment_that_are_left_out():
     stated = make_config(STREAMING, segment_sizes=SegmentSizes(SIZES, 0.5, [4e6, 8e6]))
     assert (stated.segment_slots, stated.level_bps) == (5, (4e6, 8e6))
     assert stated.utilities.tolist() == [0, 1]
+
+
+OTHER_VALUES = {
+    "area_radius_m": 200,
+    "sbs_layout": "uniform",
+    "user_layout": "clusters",
+    "path_loss": "power-law",
+    "carrier_hz": 6e9,
+    "sbs_power_dbm": 20,
+    "noise_dbm": -80,
+    "refresh_s": 0.5,
+    "walking_speed_mps": 5,
+    "walking_spread": 1,
+    "walking_memory_s": 3,
+    "bandwidth_hz": 1e7,
+    "sbs_antennas": 4,
+    "slot_s": 0.2,
+    "segment_s": 0.5,
+    "buffer_s": 3,
+    "level_bps": np.arange(1, 7) * 1e6,
+    "level_utilities": np.arange(6) ** 2,
+    "segment_size_spread": 0.5,
+    "patch_widths_deg": [90, 105, 135, 165],
+    "head_traces": STRAIGHT_AHEAD,
+    "stagger": False,
+    "stall_penalty": 1,
+    "switch_penalty": 0,
+}
+
+
+@pytest.mark.parametrize("name", OTHER_VALUES)
+def test_a_setting_changes_the_score(name):
+    def score(**settings):
+        simulator, rng = started(STREAMING, **settings), np.random.default_rng(0)
+        total = 0.0
+        for _ in range(80):
+            simulator.step(lively_actions(simulator, rng))
+            total += simulator.outcome.team_rewards.item()
+        return total
+
+    assert score() != score(**{name: OTHER_VALUES[name]})

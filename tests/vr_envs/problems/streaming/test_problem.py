@@ -3,17 +3,10 @@ import numpy as np
 import pytest
 
 import vr_envs
-from tests.vr_envs.problems.streaming.scenes import STEADY_LINK, STREAMING, lively_actions
+from tests.vr_envs.problems.streaming.scenes import STEADY_LINK, STREAMING, lively_actions, played
 from tests.vr_envs.support import everywhere, info, random_actions, started
 from vr_envs.problems.streaming.picture import MARKS
 from vr_envs.traces import ThroughputTraces, load_throughput_traces
-
-
-def played(simulator, slots, policy=lively_actions):
-    rng = np.random.default_rng(0)
-    for _ in range(slots):
-        simulator.step(policy(simulator, rng))
-    return simulator
 
 
 def test_random_actions_score_what_an_independent_model_gave():
