@@ -30,11 +30,8 @@ def count_delays(
         if not served[place]:
             continue
         position = math.log10(delays_s[place] / deadline_s) * BINS_PER_DECADE + BINS_BELOW_DEADLINE
-        # The simulator's verdict decides the side of the deadline, whatever the rounding.
-        if on_time[place]:
-            position = min(max(position, 0.0), BINS_BELOW_DEADLINE)
-        elif position < NUM_BINS - 1:
-            position = max(position, BINS_BELOW_DEADLINE + 1.0)
-        else:
-            position = NUM_BINS - 1.0
+        # A frame on time is within the deadline, whatever the rounding. A late one may be too,
+        # where one of its links took longer than a limit of its own.
+        last = BINS_BELOW_DEADLINE if on_time[place] else NUM_BINS - 1
+        position = max(position, 0.0) if position < last else last
         counts[math.ceil(position)] += 1

@@ -63,9 +63,12 @@ def test_streaming_is_scored_by_a_users_qoe_in_a_second():
     assert summary["scoring"]["deadline_s"] is None
 
 
-def test_frames_are_scored_by_the_users_on_time_and_keep_their_delays():
-    summary, arrays, users, config = record("VRCorrelation-v0")
+@pytest.mark.parametrize("frame_rate_hz", [60, 240])
+def test_frames_are_scored_by_the_users_on_time_and_keep_their_delays(frame_rate_hz):
+    summary, arrays, users, config = record("VRCorrelation-v0", frame_rate_hz=frame_rate_hz)
     assert users["on_time"].any()
+    late_on_a_link = (users["served"] > users["on_time"]) & (users["delay_s"] < config.deadline_s)
+    assert late_on_a_link.any() == (frame_rate_hz > 60)
     assert_scored(summary, arrays, users["on_time"].sum(axis=1), users["on_time"])
     np.testing.assert_array_equal(arrays["user_success"], arrays["user_scores"])
     bins = np.searchsorted(upper_edges_s(config.deadline_s), users["delay_s"][users["served"] > 0])
