@@ -20,6 +20,7 @@ from tests.vr_benchmarks.sample_agents import (
 )
 from vr_benchmarks import RunsFailed, Sweep, load_results, load_run, run_sweeps
 from vr_benchmarks.runner import own_code
+from vr_benchmarks.runner.ledger import Ledger
 from vr_benchmarks.runner.plan import plan
 from vr_envs.errors import InputError
 from vr_envs.registry import config_class
@@ -225,6 +226,19 @@ def test_a_library_on_the_import_path_may_be_upgraded(tmp_path, monkeypatch):
     assert is_reused("mine.py:policy")
 
 
+def test_an_installed_agents_own_code_and_weights_count(tmp_path, monkeypatch, scores_at):
+    source = POLICY.format("", "int(open('w.txt').read())")
+    module = tmp_path / "site-packages/installed_agent.py"
+    write({module: source, "w.txt": "0"})
+    monkeypatch.syspath_prepend(module.parent)
+    assert scores("installed_agent:policy", workers=0) == scores_at[0]
+    write({"w.txt": "1"})
+    assert scores("installed_agent:policy", workers=0) == scores_at[1]
+    write({module: f"{source}# version 2"})
+    assert not is_reused("installed_agent:policy", workers=0)
+    del sys.modules["installed_agent"]
+
+
 @pytest.mark.parametrize("role", ["checkpoint", "inputs", "scenario", "positions"])
 def test_the_contents_of_each_input_file_count(project, role):
     file = project / "in:put.csv" if sys.platform != "win32" else project / "input.csv"
@@ -287,6 +301,16 @@ def test_a_file_that_changes_during_a_sweep_fails_the_runs_that_would_read_it(in
     write({"notes.txt": "before"})
     with pytest.raises(RunsFailed, match=r"seed 1: .*notes\.txt is not as it was"):
         run_small("out", {"agent": Edited, "inputs": inputs})
+
+
+def test_a_run_that_read_other_contents_than_its_sweeps_stored_runs_is_not_pooled(monkeypatch):
+    write({"mine.py": POLICY.format("", "int(open('w.txt').read())"), "w.txt": "0"})
+    scores("mine.py:policy", seeds=1)
+    open_ledger = Ledger.open
+    monkeypatch.setattr(Ledger, "open", lambda self: (open_ledger(self), write({"w.txt": "1"})))
+    with pytest.raises(RunsFailed, match=r"seed 1: .*w\.txt is not as it was"):
+        scores("mine.py:policy")
+    assert list(load_results("out")["seed"]) == [0]
 
 
 def test_editing_an_agent_during_its_sweep_does_not_reach_the_sweep(scores_at):

@@ -111,6 +111,19 @@ def test_a_folder_copied_over_another_shows_both_sides():
     assert load_results("here")["agent"].value_counts().to_dict() == expected
 
 
+def test_merged_runs_that_read_different_weights_are_not_pooled(monkeypatch):
+    for machine, seeds in (("0", 3), ("1", 2)):
+        Path(machine).mkdir()
+        with monkeypatch.context() as there:
+            there.chdir(machine)
+            Path("mine.py").write_text(POLICY.format("", "int(open('w.txt').read())"))
+            Path("w.txt").write_text(machine)
+            latest = run_small("out", "mine.py:policy", seeds=seeds)
+    shutil.copytree("1/out", "0/out", dirs_exist_ok=True)
+    assert len(stored_files("0/out")) == 5
+    assert list(load_results("0/out")["run"]) == list(latest["run"])
+
+
 def test_no_flipped_byte_in_a_run_passes_for_another_run():
     name = run_small("out", "greedy", seeds=1)["run"][0]
     (file,) = stored_files("out")
