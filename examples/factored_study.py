@@ -49,7 +49,8 @@ def figures(curves: dict[str, np.ndarray], finals: pd.DataFrame) -> dict[str, st
         "- learning off": paired_interval(finals.factored, finals["learning off"]).text("+.3f"),
         "- papers' best": paired_interval(finals.factored, finals[best]).text("+.3f"),
         "which is": best,
-        "slots to its level: ours, its own": ", ".join(slots),
+        "slots to its final score, factored": slots[0],
+        "slots to its final score, itself": slots[1],
     }
 
 

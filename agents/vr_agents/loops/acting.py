@@ -34,7 +34,10 @@ class FrozenPolicy:
 
 def asked_inputs(function: Callable[..., Any]) -> tuple[str, ...]:
     """The INPUTS that an `act` method or a policy function names as parameters."""
-    parameters = inspect.signature(function).parameters
+    try:
+        parameters = inspect.signature(function).parameters
+    except ValueError:  # compiled code may have no signature
+        return ()
     return tuple(name for name in INPUTS if name in parameters)
 
 
