@@ -31,7 +31,7 @@ class Scribbler:
     [
         ("planner", MOBILE, {"refresh_s": 0.2}, {"effort": 0.05}),
         ("factored", "UAVCachingDynamic-v0", {}, {}),
-        ("esn", A, {}, {}),
+        ("esn", STREAMING, {}, {}),
         (f"{__name__}:Scribbler", A, {}, {}),
     ],
 )

@@ -2,12 +2,14 @@ import pickle
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import vr_benchmarks
 import vr_envs
 from tests.toy_problem import TOY, registered
 from vr_agents import check_agent, record_episode
 from vr_agents.registry import hyperparameter_table
+from vr_benchmarks.cli.app import app
 
 MOBILE = "VRCorrelationMobile-v0"
 WALKING = {"slots_per_period": 40, "refresh_s": 0.1, "walking_speed_mps": 30}
@@ -84,7 +86,7 @@ def test_an_input_of_a_function_is_no_hyperparameter():
     assert [row[0] for row in hyperparameter_table(loudest)] == ["num_blocks"]
 
 
-@pytest.mark.parametrize("protocol", ["holdout"])
+@pytest.mark.parametrize("protocol", ["online", "holdout"])
 def test_the_runner_scores_an_agent_with_its_graph(protocol, tmp_path):
     settings = {"slots_per_period": 20}
     results = vr_benchmarks.run(
@@ -94,3 +96,10 @@ def test_the_runner_scores_an_agent_with_its_graph(protocol, tmp_path):
     expected = record_episode(loudest, split="test", settings=settings).score
     assert results.score.tolist() == pytest.approx([expected] * 2)
     assert expected > 0
+
+
+def test_watch_shows_an_agent_with_its_graph(tmp_path):
+    command = ["watch", "--agent", f"{__name__}:loudest", "--steps", "20", "--every", "20"]
+    shown = CliRunner().invoke(app, [*command, "--out", str(tmp_path / "a.gif")])
+    expected = record_episode(loudest, split="test", settings={"slots_per_period": 20}).score
+    assert f"{expected:.2f}" in shown.output
