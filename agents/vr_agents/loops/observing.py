@@ -3,7 +3,7 @@
 import numpy as np
 
 from vr_envs.network.observation_layout import DB_PER_UNIT
-from vr_envs.problems.correlation.observation import REPORT_POWER_PER_UNIT
+from vr_envs.problems.correlation.arrays import REPORT_POWER_PER_UNIT
 from vr_envs.task import Task
 
 

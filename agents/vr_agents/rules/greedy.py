@@ -36,7 +36,7 @@ class Greedy(Rule):
         self.serving: Serving = self._own_part()(self.task)
         frame_bits = self.settings.headroom * config.visible_bps / config.frame_rate_hz
         loads = np.arange(1, self.serving.most_users(config) + 1)
-        bits_per_hz = loads * frame_bits / (self.serving.bandwidth_hz * config.deadline_s)
+        bits_per_hz = loads * frame_bits / (self.serving.bandwidth_hz * config.link_limit_s)
         self._needed_sinrs = 2 ** np.minimum(bits_per_hz, _UNREACHABLE_BITS_PER_HZ)[:, None] - 1
         self._last_sinrs = b""
 

@@ -110,3 +110,15 @@ def test_lfu_finds_the_favourites_where_requests_are_not_observed():
 def test_eviction_is_refused_without_a_cache_to_choose(rule, env, settings):
     with pytest.raises(InputError, match=r"cache|only for UAVCaching"):
         make_agent(rule, network(env, **settings).task, 0)
+
+
+@pytest.mark.parametrize("env", [A, B])
+@pytest.mark.parametrize("faster", [{"frame_rate_hz": 240}, {"deadline_s": 0.08}])
+def test_a_deadline_of_several_slots_makes_greedy_take_on_no_more_users(env, faster):
+    def loads(**settings):
+        simulator = network(env, **settings)
+        agent = make_agent("greedy", simulator.task, 0)
+        agent.act(simulator.observe()[0], False)
+        return agent.loads.tolist()
+
+    assert loads(**faster) == loads()
