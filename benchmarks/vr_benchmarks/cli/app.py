@@ -1,5 +1,7 @@
 """The `vr-bench` command. Each verb is a module of `commands`, with a function of the same name."""
 
+import atexit
+import gc
 import io
 import pkgutil
 import sys
@@ -44,6 +46,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack symbols such as ρ
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    # Searching the libraries' objects for garbage, as they load and at exit, slows short commands.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (InputError, OSError, RunsFailed) as error:

@@ -61,24 +61,26 @@ def numpy_draws_s(num_envs: int, repeats: int) -> float:
 
 
 def new_process_s(code: str, repeats: int, compiles: bool = False) -> float:
-    """The time of `code` in a new interpreter and an empty folder, without Python's own start.
+    """The time of `code` in a new interpreter, without Python's own start.
 
     With `compiles`, it finds no compiled kernels.
     """
     timed = f"from time import perf_counter as now; t = now(); {code}; print(now() - t)"
-    best = np.inf
-    for _ in range(repeats):
-        with TemporaryDirectory() as folder:
-            variables = os.environ | ({"NUMBA_CACHE_DIR": folder} if compiles else {})
-            command = [sys.executable, "-c", timed]
-            done = subprocess.run(command, cwd=folder, env=variables, capture_output=True)
-        if done.returncode:
-            raise ChildProcessError(done.stderr.decode(errors="replace").strip().split("\n")[-1])
-        best = min(best, float(done.stdout.split()[-1]))
-    return best
+    return min(float(_output([timed], compiles).split()[-1]) for _ in range(repeats))
 
 
 def command_s(line: str, repeats: int) -> float:
-    """The time of `vr-bench` with these arguments."""
-    run = f"app({line.split()}, standalone_mode=False)"
-    return new_process_s(f"from vr_benchmarks.cli.app import app; {run}", repeats)
+    """The whole time of `vr-bench` with these arguments."""
+    code = "from vr_benchmarks.cli.app import main; main()"
+    return best_s(lambda: _output([code, *line.split()]), 1, repeats)
+
+
+def _output(code_and_arguments: list[str], compiles: bool = False) -> bytes:
+    """What a new interpreter prints, in an empty folder."""
+    with TemporaryDirectory() as folder:
+        variables = os.environ | ({"NUMBA_CACHE_DIR": folder} if compiles else {})
+        command = [sys.executable, "-c", *code_and_arguments]
+        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True)
+    if done.returncode:
+        raise ChildProcessError(done.stderr.decode(errors="replace").strip().split("\n")[-1])
+    return done.stdout

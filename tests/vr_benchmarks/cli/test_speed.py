@@ -14,8 +14,7 @@ def printed(monkeypatch, capsys):
     """An environment's figures by name, on a small budget and with no new processes."""
     monkeypatch.setitem(probes.SIZES, "default", probes.Size(1, 4, 2, 20))
     monkeypatch.setattr(probes, "TRAINING_SLOTS", 8)
-    for module in (probes, timing):
-        monkeypatch.setattr(module, "new_process_s", lambda *_: 1.0)
+    monkeypatch.setattr(timing, "_output", lambda *_: b"1.0")
 
     def printed(env_id):
         speed(env=[env_id], size=["default"], repeats=1, markdown=True)
