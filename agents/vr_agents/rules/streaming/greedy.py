@@ -81,11 +81,11 @@ class StreamingGreedy(StreamingRule):
 
     class Hyperparameters(PricingSettings):
         lead_s: float = setting(
-            0.33, "How long before it is due a patch begins, at least", "s", ge=0
+            0.25, "How long before it is due a patch begins, at least", "s", ge=0
         )
-        patch_margin: float = setting(2.4, "And how many times its own airtime earlier", ge=0)
-        miss_share: float = setting(0.135, "Of a viewport, outside a patch as wide", ge=0, le=1)
-        margin_deg: float = setting(26.0, "Extra width at which that falls to 1/e", "°", gt=0)
+        patch_margin: float = setting(2.5, "And how many times its own airtime earlier", ge=0)
+        miss_share: float = setting(0.13, "Of a viewport, outside a patch as wide", ge=0, le=1)
+        margin_deg: float = setting(25.0, "Extra width at which that falls to 1/e", "°", gt=0)
 
         def unused(self, config: Any) -> Iterator[Unused]:
             yield from super().unused(config)

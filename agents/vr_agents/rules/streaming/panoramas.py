@@ -42,9 +42,9 @@ class BufferBased(StreamingRule):
     decide = by_buffer
 
     class Hyperparameters(AgentSettings):
-        reservoir_s: float = setting(0.25, "Buffer up to which the level is lowest", "s", ge=0)
-        cushion_s: float = setting(10.0, "Further buffer that brings the top level", "s", gt=0)
-        hysteresis: float = setting(0.35, "How far past a step a change waits", "levels", ge=0)
+        reservoir_s: float = setting(0.0, "Buffer up to which the level is lowest", "s", ge=0)
+        cushion_s: float = setting(10.5, "Further buffer that brings the top level", "s", gt=0)
+        hysteresis: float = setting(0.4, "How far past a step a change waits", "levels", ge=0)
 
 
 @kernel
@@ -71,8 +71,8 @@ class RateBased(Estimating):
 
     class Hyperparameters(AgentSettings):
         window: int = window_setting(3)
-        safety: float = setting(1.4, "Share of the estimate that a level may take", gt=0, le=10)
-        hysteresis: float = setting(0.5, "Further share to spare before a rise", ge=0, le=10)
+        safety: float = setting(1.5, "Share of the estimate that a level may take", gt=0, le=10)
+        hysteresis: float = setting(0.7, "Further share to spare before a rise", ge=0, le=10)
 
 
 @kernel

@@ -15,10 +15,10 @@ from vr_envs.settings import Unused, setting
 class PricingSettings(AgentSettings):
     """The weights of the choices by price."""
 
-    price: float = setting(1.27, "Quality that a user's fair share of bits costs", gt=0, le=100)
-    price_slope: float = setting(0.73, "Log of its rise as a cell's buffers drain", ge=0, le=50)
-    steadiness: float = setting(0.57, "Weight of the switching penalty on a patch", ge=0, le=10)
-    panorama_worth: float = setting(0.83, "Weight of a panorama's utility", ge=0, le=10)
+    price: float = setting(1.3, "Quality that a user's fair share of bits costs", gt=0, le=100)
+    price_slope: float = setting(0.6, "Log of its rise as a cell's buffers drain", ge=0, le=50)
+    steadiness: float = setting(0.65, "Weight of the switching penalty on a patch", ge=0, le=10)
+    panorama_worth: float = setting(0.8, "Weight of a panorama's utility", ge=0, le=10)
     panorama_steadiness: float = setting(0.15, "Cost of a change in that utility", ge=0, le=10)
     panorama_slope: float = setting(1.0, "Log of its price's rise as a buffer drains", ge=0, le=50)
     reserve_s: float = setting(0.7, "Below this buffer, panoramas come first", "s", ge=0)

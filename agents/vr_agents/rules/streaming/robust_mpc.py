@@ -82,8 +82,8 @@ class RobustMpc(Estimating):
 
     class Hyperparameters(AgentSettings):
         window: int = window_setting(10)
-        safety: float = setting(1.1, "Share of the estimate that it plans with", gt=0, le=10)
-        reserve_s: float = setting(1.0, "Buffer that a plan may not spend", "s", ge=0)
+        safety: float = setting(0.9, "Share of the estimate that it plans with", gt=0, le=10)
+        reserve_s: float = setting(0.0, "Buffer that a plan may not spend", "s", ge=0)
         steadiness: float = setting(2.5, "Weight of the switching penalty", ge=0, le=100)
 
     @classmethod

@@ -63,12 +63,12 @@ class TwoTier(Estimating):
     decide = by_tiers
 
     class Hyperparameters(AgentSettings):
-        reserve_s: float = setting(0.6, "Below this buffer, panoramas come first", "s", ge=0)
-        panorama_budget: float = setting(0.78, "Share of its rate, at a full buffer", gt=0)
-        patch_budget: float = setting(0.28, "Share of what can arrive before a patch is due", gt=0)
-        width_budget: float = setting(0.19, "Share up to which it is then widened", gt=0)
-        window: int = window_setting(10)
-        hysteresis: float = setting(0.5, "Further share to spare before a rise", ge=0, le=10)
+        reserve_s: float = setting(0.5, "Below this buffer, panoramas come first", "s", ge=0)
+        panorama_budget: float = setting(0.9, "Share of its rate, at a full buffer", gt=0)
+        patch_budget: float = setting(0.25, "Share of what can arrive before a patch is due", gt=0)
+        width_budget: float = setting(0.15, "Share up to which it is then widened", gt=0)
+        window: int = window_setting(12)
+        hysteresis: float = setting(0.7, "Further share to spare before a rise", ge=0, le=10)
 
     @classmethod
     def _check(cls, task: Task, settings: Any) -> None:
