@@ -42,7 +42,7 @@ class SbsParallelEnv(SingleView, ParallelEnv):
     def max_cycles(self) -> int:
         """An episode's slots. Setting it can shorten episodes, but not lengthen them."""
         slots = self.config.num_periods * self.config.slots_per_period
-        return min(slots, self._max_steps or slots)
+        return int(min(slots, self._max_steps or slots))
 
     @max_cycles.setter
     def max_cycles(self, slots: int) -> None:
