@@ -39,7 +39,8 @@ def encode(run: StoredRun, arrays: dict[str, np.ndarray]) -> bytes:
     members: dict[str, Any] = {
         name: np.frombuffer(json.dumps(value).encode(), np.uint8) for name, value in texts.items()
     }
-    np.savez_compressed(stream := io.BytesIO(), **members | arrays)
+    members |= arrays
+    np.savez_compressed(stream := io.BytesIO(), **members)
     return stream.getvalue()
 
 
