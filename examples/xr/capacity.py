@@ -35,11 +35,11 @@ def main(
     out: Path = Path("results/xr"),
 ) -> None:
     """Report an agent's XR capacity at both of TR 38.838's video rates."""
-    for antennas, settings in (("beams", {}), ("single antennas", {"path_loss": "indoor"})):
+    for antennas in (32, 1):
         for rate_bps in (30e6, 45e6):
-            print(f"{rate_bps / 1e6:.0f} Mbit/s, {antennas}")
+            print(f"{rate_bps / 1e6:.0f} Mbit/s, sbs_antennas={antennas}")
             sweep = {"agents": [agent], "seeds": seeds, "steps": steps, "out": out}
-            users = capacity(settings | {"visible_bps": rate_bps}, **sweep)
+            users = capacity({"visible_bps": rate_bps, "sbs_antennas": antennas}, **sweep)
             print(f"  XR capacity, in users a cell: {users}")
 
 

@@ -24,7 +24,7 @@ from vr_envs.physics.randomness import (
     stream_key,
     uniform_from_halves,
 )
-from vr_envs.physics.renewals import last_renewals, moment
+from vr_envs.physics.renewals import NEVER, Moment, last_renewals, moment
 
 DOWNLINK, UPLINK = 0, 1
 
@@ -64,8 +64,7 @@ class Fading(NamedTuple):
     """All of one slot's fading."""
 
     key: uint64  # the slot's; where fading lasts, the episode's
-    span: int  # of `renewals.moment`, or 0 if slots are independent
-    now: float32
+    now: Moment  # NEVER if slots are independent
     quantiles: np.ndarray
 
 
@@ -80,14 +79,14 @@ def slot_fading(law: FadingLaw, episode_key: uint64, slot: int) -> Fading:
     """Slot -1 gives the first channel reports."""
     if law.renewal_rate == 0:
         return fresh_fading(law, episode_key, slot)
-    span, now = moment((slot + 1) * law.renewal_rate)
-    return Fading(stream_key(episode_key, RENEWAL, 0), span, now, law.quantiles)
+    key = stream_key(episode_key, RENEWAL, 0)
+    return Fading(key, moment(key, (slot + 1) * law.renewal_rate), law.quantiles)
 
 
 @stage
 def fresh_fading(law: FadingLaw, episode_key: uint64, slot: int) -> Fading:
     """Where slots are independent."""
-    return Fading(stream_key(episode_key, FADING, slot + 1), 0, ZERO, law.quantiles)
+    return Fading(stream_key(episode_key, FADING, slot + 1), NEVER, law.quantiles)
 
 
 @stage
@@ -125,8 +124,8 @@ def shaped_gain(
 def _rayleigh_power(fading: Fading, key: uint64, links: Lanes) -> Lanes:
     low, high = halves(key)
     highs = repeated(high)
-    if fading.span:
-        highs = highs + last_renewals(fading.key, fading.span, fading.now, links)
+    if fading.now.span:
+        highs = highs + last_renewals(fading.key, fading.now, links)
     return ZERO - log(uniform_from_halves(low, highs, links))
 
 

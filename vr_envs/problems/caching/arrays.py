@@ -110,6 +110,7 @@ class Knapsack(NamedTuple):
 class Scratch(NamedTuple):
     served: Served
     loads: np.ndarray  # (SBSs,): U_j, the users that each won
+    powers: np.ndarray  # (2, SBSs, served): received over the noise, down and up
     efficiencies: np.ndarray  # (2, served): bit/s/Hz, down and up
     interference: np.ndarray  # (SBSs,): on the uplink, over the noise
     feed_bps: np.ndarray  # (SBSs, UAVs): whole links' rates in this slot
@@ -128,6 +129,7 @@ class Scratch(NamedTuple):
         return cls(
             allocate_served(config),
             np.zeros(sbs, np.int32),
+            np.zeros((2, sbs, most_served + WIDTH), float32),
             np.zeros((2, most_served + WIDTH), float32),
             np.zeros(sbs, float32),
             np.zeros((sbs, config.num_uavs), float32),

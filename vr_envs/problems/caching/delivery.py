@@ -5,6 +5,7 @@ from numpy import float32, uint64
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import ZERO
 from vr_envs.jit.intrinsics import count_bits, lowest_bit, signed, unsigned
+from vr_envs.jit.simd import where
 from vr_envs.physics.fading import DOWNLINK, UPLINK
 from vr_envs.problems.caching.arrays import NOT_CACHED, PANORAMA, Scratch
 from vr_envs.problems.caching.cache import has_arrived
@@ -56,9 +57,9 @@ def frame_delays_s(world: World, scratch: Scratch, env: int, index: int) -> tupl
     cached_extraction_s = constants.sbs_extraction_s * float32(entry == PANORAMA)
     return (
         num_users * constants.uplink_s / scratch.efficiencies[UPLINK, index],
-        num_users * world.state.relay_delays_s[env, sbs, uav] if missed else ZERO,
-        num_users * feed_s + scratch.fill_waits_s[sbs, uav] if missed else ZERO,
-        num_users * (extraction_s if missed else cached_extraction_s),
+        where(missed, num_users * world.state.relay_delays_s[env, sbs, uav], ZERO),
+        where(missed, num_users * feed_s + scratch.fill_waits_s[sbs, uav], ZERO),
+        num_users * where(missed, extraction_s, cached_extraction_s),
         num_users * constants.downlink_s / scratch.efficiencies[DOWNLINK, index],
     )
 

@@ -11,7 +11,7 @@ from vr_envs.problems.caching.delivery import deliver_frames
 from vr_envs.problems.caching.feed import draw_feeds
 from vr_envs.problems.caching.hints import fetch_next_network
 from vr_envs.problems.caching.observation import observe_requests
-from vr_envs.problems.caching.radio import claim, send_downlink, send_uplink
+from vr_envs.problems.caching.radio import claim, draw_channels, rate_links, sum_uplink_interference
 from vr_envs.problems.caching.stocking import finish_filling, stock_caches
 from vr_envs.problems.caching.world import World
 from vr_envs.problems.frames.hints import fetch_observations, fetch_requests, following
@@ -43,8 +43,9 @@ def play_slot(
         stock_caches(world, scratch, env, actions[env])
         draw_requests(network, world.requests, outcome, env, served, count)
         fetch_observations(network.observations, env)
-        send_downlink(gains, fading, constants, scratch, count)
-        send_uplink(gains, fading, constants, scratch, count)
+        draw_channels(gains, fading, constants, scratch, count)
+        sum_uplink_interference(scratch, count)
+        rate_links(scratch, count)
         fetch_next_network(world, actions, following(env, stop))
         deliver_frames(world, scratch, env, count)
         finish_filling(world, scratch, env)

@@ -42,83 +42,77 @@ def claim(actions: np.ndarray, served: Served) -> None:
 
 
 @stage
-def downlink_efficiency(
-    gains: np.ndarray, fading: Fading, constants: Constants, users: Lanes, cells: Lanes
-) -> Lanes:
-    """(8), in bit/s/Hz: every other SBS interferes."""
-    signal, rest = repeated(ZERO), repeated(ONE)
-    for sbs in range(gains.shape[1]):
-        power = _received(gains, fading, constants.sbs_snr, users, sbs, DOWNLINK)
-        signal, rest = receive(signal, rest, power, cells == sbs)
+def draw_channels(
+    gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, count: int
+) -> None:
+    """The powers on the links between every served user and every SBS, both ways."""
+    num_sbs, down, up = gains.shape[1], scratch.powers[DOWNLINK], scratch.powers[UPLINK]
+    for start in range(0, count, WIDTH):
+        users, stop = load(scratch.served.user, start, count), start + WIDTH
+        for sbs in range(num_sbs):
+            gain = gather(flat(gains), users * num_sbs + sbs)
+            link = link_number(users, sbs, DOWNLINK, 0)
+            store(down[sbs], start, stop, gain * constants.sbs_snr * fading_power(fading, link))
+            link = link_number(users, sbs, UPLINK, 0)
+            store(up[sbs], start, stop, gain * constants.user_snr * fading_power(fading, link))
     if is_shaped(fading):
-        signal = constants.sbs_snr * shaped_gain(gains, fading, users, cells, DOWNLINK, 0)
+        _shape_signals(gains, fading, constants.sbs_snr, DOWNLINK, scratch, count)
+        _shape_signals(gains, fading, constants.user_snr, UPLINK, scratch, count)
+
+
+@stage
+def _shape_signals(
+    gains: np.ndarray, fading: Fading, snr: float32, direction: int, scratch: Scratch, count: int
+) -> None:
+    for start in range(0, count, WIDTH):
+        users, cells = (
+            load(scratch.served.user, start, count),
+            load(scratch.served.sbs, start, count),
+        )
+        signal, stop = snr * shaped_gain(gains, fading, users, cells, direction, 0), start + WIDTH
+        for sbs in range(gains.shape[1]):
+            powers = scratch.powers[direction, sbs]
+            store(powers, start, stop, where(cells == sbs, signal, load(powers, start, stop)))
+
+
+@stage
+def downlink_efficiency(powers: np.ndarray, cells: Lanes, start: int) -> Lanes:
+    """(8), in bit/s/Hz, for the served users from `start` on: every other SBS interferes."""
+    signal, rest = repeated(ZERO), repeated(ONE)
+    for sbs in range(len(powers)):
+        signal, rest = receive(signal, rest, load(powers[sbs], start, start + WIDTH), cells == sbs)
     return bits_per_hertz(signal / rest)
 
 
 @stage
-def uplink_efficiency(signal: Lanes, interference: np.ndarray, cells: Lanes) -> Lanes:
-    """(9), in bit/s/Hz, once `hear_users` has summed the interference at each SBS."""
+def uplink_efficiency(
+    powers: np.ndarray, interference: np.ndarray, cells: Lanes, start: int
+) -> Lanes:
+    """(9), likewise."""
+    signal = gather(flat(powers), cells * powers.shape[1] + counting(start))
     return bits_per_hertz(signal / gather(interference, cells))
 
 
 @stage
-def hear_users(
-    gains: np.ndarray,
-    fading: Fading,
-    constants: Constants,
-    scratch: Scratch,
-    start: int,
-    count: int,
-) -> Lanes:
-    """The terms of (9): these served users' signals, and their part in the interference.
-
-    One SBS's users are orthogonal, and each other SBS adds the mean of its users' powers.
-    """
-    users, cells = _served(scratch.served, start, count)
-    loads = convert(gather(scratch.loads, cells), float32)
-    shares, signal = where(counting(start) < count, ONE / loads, ZERO), repeated(ZERO)
-    for sbs in range(gains.shape[1]):
-        power = _received(gains, fading, constants.user_snr, users, sbs, UPLINK)
-        signal = where(cells == sbs, power, signal)
-        scratch.interference[sbs] += total(where(cells == sbs, ZERO, power * shares))
-    if is_shaped(fading):
-        signal = constants.user_snr * shaped_gain(gains, fading, users, cells, UPLINK, 0)
-    return signal
-
-
-@stage
-def send_downlink(
-    gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, count: int
-) -> None:
-    for start in range(0, count, WIDTH):
-        users, cells = _served(scratch.served, start, count)
-        efficiency = downlink_efficiency(gains, fading, constants, users, cells)
-        store(scratch.efficiencies[DOWNLINK], start, start + WIDTH, efficiency)
-
-
-@stage
-def send_uplink(
-    gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, count: int
-) -> None:
-    up = scratch.efficiencies[UPLINK]  # which holds the signals until the interference is known
-    for sbs in rolled(gains.shape[1]):
+def sum_uplink_interference(scratch: Scratch, count: int) -> None:
+    """Of (9): one SBS's users are orthogonal, and each other SBS adds the mean of its users."""
+    powers = scratch.powers[UPLINK]
+    for sbs in rolled(len(powers)):
         scratch.interference[sbs] = 1
     for start in range(0, count, WIDTH):
-        store(up, start, start + WIDTH, hear_users(gains, fading, constants, scratch, start, count))
+        cells = load(scratch.served.sbs, start, count)
+        loads = convert(gather(scratch.loads, cells), float32)
+        shares = where(counting(start) < count, ONE / loads, ZERO)
+        for sbs in range(len(powers)):
+            heard = load(powers[sbs], start, start + WIDTH) * shares
+            scratch.interference[sbs] += total(where(cells == sbs, ZERO, heard))
+
+
+@stage
+def rate_links(scratch: Scratch, count: int) -> None:
     for start in range(0, count, WIDTH):
-        signal, cells = load(up, start, count), load(scratch.served.sbs, start, count)
-        store(up, start, start + WIDTH, uplink_efficiency(signal, scratch.interference, cells))
-
-
-@stage
-def _served(served: Served, start: int, count: int) -> tuple[Lanes, Lanes]:
-    return load(served.user, start, count), load(served.sbs, start, count)
-
-
-@stage
-def _received(
-    gains: np.ndarray, fading: Fading, snr: float32, users: Lanes, sbs: int, direction: int
-) -> Lanes:
-    """The power, over the noise, on the links between these users and one SBS."""
-    mean = gather(flat(gains), users * gains.shape[1] + sbs) * snr
-    return mean * fading_power(fading, link_number(users, sbs, direction, 0))
+        cells = load(scratch.served.sbs, start, count)
+        down = downlink_efficiency(scratch.powers[DOWNLINK], cells, start)
+        up = uplink_efficiency(scratch.powers[UPLINK], scratch.interference, cells, start)
+        store(scratch.efficiencies[DOWNLINK], start, start + WIDTH, down)
+        store(scratch.efficiencies[UPLINK], start, start + WIDTH, up)
