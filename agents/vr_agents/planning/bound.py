@@ -1,14 +1,13 @@
 """An upper bound on the expected score of any policy. docs/planner.md has the proof."""
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from scipy import optimize, sparse
 
 from vr_agents.builtin.parts import find_part, require_part
-from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
-from vr_envs.problems.frames.config import FrameConfig
 from vr_envs.simulator import Simulator
 
 MAX_SUBSETS = 8192
@@ -16,12 +15,12 @@ _ROUNDING = 1e-4  # the simulator's float32 arithmetic is good to about 1e-6
 _NEGLIGIBLE, _MOST_NODES = 1e-9, 1000
 
 
-def check_bound(config: NetworkConfig) -> None:
+def check_bound(config: Any) -> None:
     """Raise an InputError where the bound does not hold, or would take too long."""
     require_part(config, "ceilings", "the bound")
     if not config.static:
         raise InputError("no bound holds where anything moves or lasts from one slot to the next")
-    if not (isinstance(config, FrameConfig) and config.rayleigh):
+    if not config.rayleigh:
         raise InputError("the bound holds for Rayleigh fading only: rician_k=0 and sbs_antennas=1")
     if (subsets := config.num_sbs * 2**config.max_candidates) > MAX_SUBSETS:
         raise InputError(
