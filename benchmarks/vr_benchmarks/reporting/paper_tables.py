@@ -65,7 +65,8 @@ def _table(
     estimates = [each for column in columns for each in column.estimates.values()]
     if not estimates:
         return
-    places = decimals((each.mean for each in estimates), (each.half_width for each in estimates))
+    means = rows.groupby("agent")[metric.column].mean() / metric.scale
+    places = decimals(means, (each.half_width for each in estimates))
     spec = f"z.{places}f" if baseline is None else f"+z.{places}f"
     privileged = rows.groupby("agent", sort=False)["privileged"].any().to_dict()
     cells = {
