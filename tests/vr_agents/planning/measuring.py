@@ -16,6 +16,8 @@ EVERY_SHAPE = [
     (MOBILE, {"refresh_s": 0.05, "walking_speed_mps": 50}),
     (MOBILE, {"num_sbs": 2, "num_users": 70, "max_candidates": 64, "coverage_radius_m": 2000}),
     (MOBILE, {"coverage_radius_m": 1}),
+    (MOBILE, {"num_sbs": 2, "sbs_antennas": 4, "rician_k": 2, "report_error_db": 3}),
+    (MOBILE, {"refresh_s": 0.05, "user_tracks": [(0, 0, 50, 0), (1, 0, 90, 0), (0, 1, -9, 70)]}),
     (B, {}),
     (B, {"action_mode": "format", "num_sbs": 3}),
     (B, {"coverage_radius_m": 1, "cache_bits": 0}),
