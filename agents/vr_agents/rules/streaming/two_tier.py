@@ -57,7 +57,7 @@ def steady_level(ladder: Ladder, budget_bps: float, last_level: int, hysteresis:
 
 
 class TwoTier(Estimating):
-    """Keeps a reserve of panoramas, then patches the viewport, after Sun et al. (2018)."""
+    """Keeps a reserve of panoramas, then patches the viewport, after Sun et al. (2019)."""
 
     name = "two-tier"
     decide = by_tiers

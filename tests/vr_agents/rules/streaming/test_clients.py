@@ -91,7 +91,9 @@ def test_a_client_takes_an_equal_share_at_full_power(agent):
 
 @pytest.mark.parametrize("agent", [*PANORAMA_RULES, "two-tier", "greedy", "planner"])
 def test_on_an_ample_link_it_reaches_the_top_and_on_a_poor_one_it_never_stalls(agent):
-    ample = record_episode(agent, ENV, settings=alone([5e9], segment_size_spread=0))
+    within_buffer = {"cushion_s": 8} if agent == "buffer-based" else {}
+    settings = alone([5e9], segment_size_spread=0)
+    ample = record_episode(agent, ENV, settings=settings, hyperparameters=within_buffer)
     assert ample.outcome["quality"][-100:].mean() > 3.9
     poor = record_episode(agent, ENV, settings=alone([4e6], segment_size_spread=0))
     assert not poor.outcome["stalled"].any()
