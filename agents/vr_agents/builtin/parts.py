@@ -25,7 +25,7 @@ PARTS: dict[str, dict[str, str]] = {
         "search": "vr_agents.planning.correlation.search:BlockSearch",
         "ceilings": "vr_agents.planning.correlation.ceilings:BlockCeilings",
         "traits": "vr_agents.planning.correlation.traits",
-        "recipe": "vr_agents.sb3.blocks:BlockRecipe",
+        "set_network": "vr_agents.sb3.blocks:BlockNetwork",
     },
     "vr_envs.problems.caching.problem:CachingProblem": {
         "serving": "vr_agents.rules.caches:CacheServing",
@@ -35,12 +35,17 @@ PARTS: dict[str, dict[str, str]] = {
         "search": "vr_agents.planning.caching.search:CacheSearch",
         "ceilings": "vr_agents.planning.caching.ceilings:CacheCeilings",
         "traits": "vr_agents.planning.caching.traits",
-        "recipe": "vr_agents.sb3.caches:CacheRecipe",
+        "set_network": "vr_agents.sb3.caches:CacheNetwork",
     },
     "vr_envs.problems.streaming.problem:StreamingProblem": {
         "audience": "vr_agents.rules.streaming.viewers:Audience",
         "greedy": "vr_agents.rules.streaming.greedy:StreamingGreedy",
         "planner": "vr_agents.planning.streaming.planner:StreamingPlanner",
+        "ppo": "vr_agents.sb3.streaming.agents:StreamingPpo",
+        "a2c": "vr_agents.sb3.streaming.agents:StreamingA2c",
+        "maskable-ppo": "vr_agents.sb3.streaming.agents:StreamingMaskablePpo",
+        "set-ppo": "vr_agents.sb3.streaming.agents:StreamingSetPpo",
+        "mappo": "vr_agents.sb3.streaming.agents:StreamingMappo",
     },
 }
 

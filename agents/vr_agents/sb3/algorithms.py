@@ -25,7 +25,6 @@ class MlpAgent(Sb3Agent):
     """An algorithm as SB3 ships it. Hyperparameters of SB3's keep their names."""
 
     algorithm: ClassVar[Any]
-    action_forms: ClassVar[tuple[str, ...]]
 
     class Hyperparameters(Sb3Agent.Hyperparameters):
         control: Control = setting(
@@ -36,7 +35,7 @@ class MlpAgent(Sb3Agent):
             ge=0, lt=1,
         )  # fmt: skip
 
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+    def _act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
         actions, _ = self.network.predict(
             self._in_rows(observations), deterministic=not explore, **self._masks(observations)
         )
@@ -45,7 +44,7 @@ class MlpAgent(Sb3Agent):
     def train(self, training: Training) -> None:
         settings = self.settings
         batch = training.batch_env(settings.affordable_envs(training, self._slots_per_update()))
-        env = BatchVecEnv(batch, settings.control, info_names=())
+        env = self._view(BatchVecEnv(batch, settings.control, info_names=()))
         usual_gamma = 0.0 if self.task.config.static else DYNAMIC_GAMMA
         model = self._new_model(
             self.algorithm,
@@ -58,7 +57,13 @@ class MlpAgent(Sb3Agent):
         )
         model.policy.load_state_dict(self.network.state_dict())
         self.network = model.policy
-        model.learn(training.slots // batch.num_envs * env.num_envs)
+        num_steps = training.slots // batch.num_envs
+        self._count_trained(num_steps * batch.num_envs)
+        model.learn(num_steps * env.num_envs)
+
+    def _view(self, env: BatchVecEnv) -> Any:
+        """The environment that the algorithm learns from."""
+        return env
 
     @abstractmethod
     def _slots_per_update(self) -> int: ...
@@ -179,9 +184,9 @@ class Dqn(ReplayAgent):
         target_update_interval: int = setting(1000, "Transitions between target copies", ge=1)
 
     @classmethod
-    def check(cls, task: Task, **hyperparameters: Any) -> None:
-        super().check(task, **hyperparameters)
-        if hyperparameters.get("control") == "central":
+    def _check(cls, task: Task, settings: Any) -> None:
+        super()._check(task, settings)
+        if settings.control == "central":
             raise InputError(
                 "dqn needs control=shared: it picks one catalogue entry, "
                 "and a central controller must pick one for each SBS"

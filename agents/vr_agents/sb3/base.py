@@ -3,30 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import torch
 from pydantic import model_validator
 from stable_baselines3.common.logger import Logger
 
+from vr_agents.builtin.base import AgentSettings, BuiltinAgent
 from vr_agents.checkpoints.saving import read_agent, write_agent
-from vr_agents.protocol import Step, Training
-from vr_agents.registry import choose_action_form
+from vr_agents.protocol import Training
 from vr_envs.errors import InputError
-from vr_envs.settings import Settings, setting
+from vr_envs.settings import setting
 from vr_envs.task import Task
 
 FEWEST_UPDATES = 200
 
 
-class Sb3Agent(ABC):
+class Sb3Agent(BuiltinAgent, ABC):
     """Holds a torch module from the start, so that it can act or load before any training."""
 
-    name: ClassVar[str]
+    trained_slots: int | None = 0  # None once it has loaded a file that does not say
 
-    class Hyperparameters(Settings):
+    class Hyperparameters(AgentSettings):
         learning_rate: float = setting(1e-3, "Adam's step size", gt=0, le=1)
         hidden_size: int = setting(64, "Width of the two hidden layers", ge=1, le=4096)
         num_envs: int = setting(
@@ -39,37 +40,46 @@ class Sb3Agent(ABC):
             affordable = training.slots // (slots_per_update * FEWEST_UPDATES)
             return max(1, min(self.num_envs, training.max_envs, affordable))
 
-    def __init__(self, task: Task, seed: int, **hyperparameters: Any) -> None:
-        self.check(task, **hyperparameters)
-        self.task, self.seed = task, seed
-        self.settings: Any = self.Hyperparameters.checked(hyperparameters, "hyperparameter")
-        with seeded(seed):
-            self.network: Any = self._new_network().to(self.settings.device)
-
-    @classmethod
-    def check(cls, task: Task, **hyperparameters: Any) -> None:
-        """Raise an InputError for a task that this agent cannot play, or a wrong value."""
-        choose_action_form(cls, task.config.action_form)
-        check_device(cls.Hyperparameters.checked(hyperparameters, "hyperparameter").device)
-
-    @abstractmethod
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray: ...
-
     @abstractmethod
     def train(self, training: Training) -> None: ...
 
-    def learn(self, step: Step) -> None:  # noqa: B027
-        """All its learning happens in `train`."""
-
     def save(self, path: str | Path) -> None:
-        write_agent(path, self.name, self._sizes(), self._weights(), {})
+        write_agent(
+            path, self.name, self._sizes(), self._weights(), {},
+            hyperparameters=self.settings.model_dump(exclude={"device"}),
+            trained_slots=self.trained_slots,
+        )  # fmt: skip
 
     def load(self, path: str | Path) -> None:
-        weights = self._weights()
-        read_agent(path, self.name, self._sizes()).fill(weights)
-        self.network.load_state_dict(
-            {name: torch.from_numpy(each) for name, each in weights.items()}
+        """Take on saved weights, and their hyperparameters but for those given to this agent."""
+        saved = read_agent(path, self.name, {})
+        loaded = copy(self)  # so that a refusal changes nothing
+        try:
+            values = saved.hyperparameters | self._given
+            loaded._start(self._settings_for(self.task, values, self._given))
+        except InputError as error:
+            raise InputError(f"{saved.path}: {error}") from None
+        weights = loaded._weights()
+        read_agent(path, self.name, loaded._sizes()).fill(weights)
+        loaded.network.load_state_dict(
+            {key: torch.from_numpy(each) for key, each in weights.items()}
         )
+        vars(self).update(vars(loaded), trained_slots=saved.trained_slots)
+
+    @classmethod
+    def _check(cls, task: Task, settings: Any) -> None:
+        """SB3 would fall back on the CPU in silence."""
+        try:
+            torch.zeros(1, device=settings.device).cpu()
+        except Exception as error:  # torch raises four kinds, by what is missing
+            reason = str(error).partition("\n")[0].partition(". ")[0]
+            raise InputError(
+                f"hyperparameter device={settings.device}: torch cannot use it ({reason})"
+            ) from None
+
+    def _build(self) -> None:
+        with seeded(self.seed):
+            self.network: Any = self._new_network().to(self.settings.device)
 
     @abstractmethod
     def _new_network(self) -> torch.nn.Module: ...
@@ -81,6 +91,10 @@ class Sb3Agent(ABC):
     def _weights(self) -> dict[str, np.ndarray]:
         """Their names are those of torch's layers, and so part of the checkpoint's format."""
         return {name: tensor.cpu().numpy() for name, tensor in self.network.state_dict().items()}
+
+    def _count_trained(self, slots: int) -> None:
+        if self.trained_slots is not None:
+            self.trained_slots += slots
 
     def _new_model(self, algorithm: Any, policy: Any, env: Any, **options: Any) -> Any:
         model = algorithm(policy, env, seed=self.seed, device=self.settings.device, **options)
@@ -96,15 +110,6 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
-def check_device(name: str) -> None:
-    """SB3 would fall back on the CPU in silence."""
-    try:
-        torch.zeros(1, device=name).cpu()
-    except Exception as error:  # torch raises four kinds, by what is missing
-        reason = str(error).partition("\n")[0].partition(". ")[0]
-        raise InputError(f"hyperparameter device={name}: torch cannot use it ({reason})") from None
-
-
 class PpoSettings(Sb3Agent.Hyperparameters):
     """How PPO goes over a rollout."""
 
@@ -116,8 +121,6 @@ class PpoSettings(Sb3Agent.Hyperparameters):
     @model_validator(mode="after")
     def _splits_evenly(self) -> Self:
         """Whatever the size of the batch."""
-        if self.n_steps is None or self.num_minibatches is None:
-            return self
         if self.n_steps % self.num_minibatches or self.n_steps == self.num_minibatches:
             raise ValueError(
                 f"n_steps={self.n_steps} should be "

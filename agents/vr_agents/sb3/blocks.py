@@ -1,7 +1,6 @@
 """set-ppo's network for VRCorrelation: it deals the blocks one at a time."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from vr_agents.protocol import Training
 from vr_agents.sb3.choosing import Chooser, head, through
 from vr_agents.sb3.dealing import Deal, play_turns
-from vr_agents.sb3.held import HeldChoices, HeldRecipe, PricedView
 from vr_agents.sb3.sets import Encoded, SetNetwork, pool
 from vr_envs.settings import Unused
 from vr_envs.task import Task
@@ -34,6 +31,7 @@ class BlockNetwork(SetNetwork):
         has_reports = "reports" in task.features
         super().__init__(task, hidden_size, down * has_reports)
         self.down, self.up, self.has_reports = down, up, has_reports
+        self.goes_stale = has_reports
         self.nobody = config.max_candidates
         self.num_levels = len(config.power_levels) if config.power_step_db else 0
         self.bids = head(hidden_size, down + 2 * up)
@@ -79,10 +77,14 @@ class BlockNetwork(SetNetwork):
                 new_levels[rows, block] = levels[rows, turn]
         return actions
 
+    @staticmethod
+    def unused_prices(config: Any) -> Iterator[Unused]:
+        yield not config.power_step_db, "without power levels", "power_price"
+
     def airtime_costs(
         self, choices: np.ndarray, uplink_price: float, power_price: float
     ) -> np.ndarray:
-        """What each row pays for the interference that it may cause. A price is for all blocks."""
+        """A price is for all the blocks."""
         _, talkers, levels = self._parts(choices)
         costs = uplink_price * (talkers != self.nobody).mean(axis=1)
         if self.num_levels:
@@ -126,31 +128,6 @@ class BlockNetwork(SetNetwork):
         outputs = (held * self.num_levels + levels) * self.nobody + holders
         logits = through(self.powers, embedded).flatten(0, 1).gather(0, outputs.flatten(0, 1))
         return logits.view(outputs.shape)
-
-
-class BlockRecipe(HeldRecipe):
-    """set-ppo pays for the interference that it may cause, which its own reward ignores."""
-
-    network: BlockNetwork
-
-    def __init__(self, task: Task, settings: Any) -> None:
-        super().__init__(task, settings)
-        self.network = BlockNetwork(task, settings.hidden_size)
-
-    @classmethod
-    def unused(cls, config: Any) -> Iterator[Unused]:
-        yield from super().unused(config)
-        yield not config.power_step_db, "without power levels", "power_price"
-
-    def priced(self, env: HeldChoices) -> Any:
-        if self.task.config.reward == "team":
-            return env
-        prices = self.settings.model_dump(include={"uplink_price", "power_price"})
-        return PricedView(env, partial(self.network.airtime_costs, **prices))
-
-    def usual_hold_slots(self, training: Training) -> int:
-        """Channel reports go stale within a few slots."""
-        return 1 if self.network.has_reports else super().usual_hold_slots(training)
 
 
 def in_rising_order(values: Tensor) -> Tensor:

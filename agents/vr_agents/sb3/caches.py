@@ -1,23 +1,18 @@
 """set-ppo's network for UAVCaching: it claims users, and then rules on each content."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from vr_agents.protocol import Training
 from vr_agents.sb3.choosing import BARRED, Chooser, head, through
-from vr_agents.sb3.held import HeldRecipe
 from vr_agents.sb3.sets import Encoded, SetNetwork, pool, seen_features
 from vr_envs.problems.caching.arrays import VISIBLE, Constants
 from vr_envs.problems.caching.cache import item_bits
-from vr_envs.settings import Unused
 from vr_envs.task import Task
 
 EAGERNESS = 2.0  # the first logit for caching, since a cache that keeps changing never fills
-FILLING_HOLD_SLOTS = 240
 
 
 class CacheNetwork(SetNetwork):
@@ -27,6 +22,7 @@ class CacheNetwork(SetNetwork):
         content_features = seen_features(task, "content")
         super().__init__(task, hidden_size, len(content_features) + 1)
         self.content_features = content_features
+        self.fills_slowly = bool(task.config.cache_fill_s)
         self.num_places = task.config.max_candidates
         content_size = (hidden_size + 1) // 2
         self.claims = head(hidden_size, 1)
@@ -78,22 +74,3 @@ class CacheNetwork(SetNetwork):
         cell = torch.cat([pool(encoded.embedded, claimed), claimed.sum(dim=0, keepdim=True) / 2])
         hidden = through(self.embed_content, inputs) + through(self.from_claimed, cell)[:, None]
         return through(self.rulings, hidden.relu_()).transpose(0, 1)
-
-
-class CacheRecipe(HeldRecipe):
-    """Where caches fill slowly, a choice is held until its cache has paid its way."""
-
-    def __init__(self, task: Task, settings: Any) -> None:
-        super().__init__(task, settings)
-        self.network = CacheNetwork(task, settings.hidden_size)
-        self.settles = bool(task.config.cache_fill_s)
-
-    @classmethod
-    def unused(cls, config: Any) -> Iterator[Unused]:
-        yield from super().unused(config)
-        yield True, "where an SBS chooses no blocks", "uplink_price power_price"
-
-    def usual_hold_slots(self, training: Training) -> int:
-        if self.settles:
-            return max(1, min(FILLING_HOLD_SLOTS, self.affordable_hold_slots(training)))
-        return super().usual_hold_slots(training)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 BARRED = -1e9  # the logit of an option that is not on offer
+_HOPELESS = -100.0  # a log of a chance that only a barred option has
 
 
 class Chooser:
@@ -48,7 +49,12 @@ class Chooser:
         return self._total([logs.gather(1, picks[:, None])[:, 0] for logs, picks, _ in self._made])
 
     def entropy(self) -> Tensor:
-        return self._total([entropy(logs) for logs, _, _ in self._made])
+        """Unlike `exp`, softmax is not slowed by barred options."""
+        return -self._total([(logs.softmax(dim=1) * logs).sum(dim=1) for logs, _, _ in self._made])
+
+    def mean_log_chance(self) -> Tensor:
+        """A bonus that, unlike the entropy, still lifts an option whose chance is nearly 0."""
+        return self._total([logs.clamp(min=_HOPELESS).mean(dim=1) for logs, _, _ in self._made])
 
     def _total(self, by_part: list[Tensor]) -> Tensor:
         pairs = zip(by_part, self._made, strict=True)
@@ -61,11 +67,6 @@ def draw(logits: Tensor) -> Tensor:
     running = logits.softmax(dim=1).cumsum(dim=1)
     totals = running[:, -1:]
     return running.le_(torch.rand_like(totals) * totals).sum(dim=1).long()
-
-
-def entropy(log_chances: Tensor) -> Tensor:
-    """Of each part of each row. Unlike `exp`, softmax is not slowed by barred options."""
-    return -(log_chances.softmax(dim=1) * log_chances).sum(dim=1)
 
 
 def through(layer: nn.Linear, inputs: Tensor) -> Tensor:

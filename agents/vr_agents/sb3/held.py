@@ -1,70 +1,18 @@
-"""How a SetNetwork is trained where one slot's choice hardly bears on the next slot's reward."""
+"""What an SBS learns from where its choice hardly bears on the rewards of later slots."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnvWrapper
 from torch import Tensor, nn
 
-from vr_agents.protocol import Training
-from vr_agents.sb3.base import FEWEST_UPDATES
 from vr_agents.sb3.on_policy import BatchBuffer
-from vr_agents.sb3.recipe import Course, Recipe
 from vr_agents.sb3.sets import SetNetwork, critic
-from vr_envs.settings import Unused
 from vr_envs.task import Task
 from vr_envs.views.batch import BatchEnv
 from vr_envs.views.sb3 import BatchVecEnv
-
-AVERAGING_HOLD_SLOTS = 32
-
-
-class HeldRecipe(Recipe):
-    """A row is an SBS, which learns from the mean reward of a choice that it holds for a while."""
-
-    usual: ClassVar[dict[str, Any]] = {
-        "learning_rate": 6e-3, "hidden_size": 32, "n_steps": 8, "num_minibatches": 4,
-        "gamma": 0.0, "gae_lambda": 0.95, "ent_coef": 0.002,
-    }  # fmt: skip
-    # With less entropy, some trainings never find that silence helps the team.
-    usual_for_team: ClassVar[dict[str, Any]] = {"ent_coef": 0.012}
-    network: SetNetwork
-    settles = False
-
-    @classmethod
-    def unused(cls, config: Any) -> Iterator[Unused]:
-        yield True, "where there is no playback buffer", "airtime_price interference_price"
-
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
-        return self.network.arrange(observations, self.network.choices(observations, explore))
-
-    def course(self, training: Training, for_team: bool) -> Course:
-        settings = self.settings
-        hold_slots = settings.hold_slots or self.usual_hold_slots(training)
-        slots_per_update = hold_slots * settings.n_steps
-        batch = training.batch_env(settings.affordable_envs(training, slots_per_update))
-        env = HeldChoices(batch, self.network, hold_slots, self.settles, for_team)
-        together = {"rows_together": self.task.num_sbs if for_team else 1}
-        return Course(
-            StateView(env) if for_team else self.priced(env),
-            slots_per_update * batch.num_envs,
-            {"rollout_buffer_class": CentredBuffer, "rollout_buffer_kwargs": together},
-            StateCritic(self.task, settings.hidden_size) if for_team else None,
-            settings.rollouts_per_deployment if training.max_envs > 1 else None,
-        )
-
-    def priced(self, env: "HeldChoices") -> Any:
-        return env
-
-    def usual_hold_slots(self, training: Training) -> int:
-        """More deployments teach more than longer holds do, so the batch is filled first."""
-        num_envs = self.settings.affordable_envs(training, self.settings.n_steps)
-        return max(1, min(AVERAGING_HOLD_SLOTS, self.affordable_hold_slots(training) // num_envs))
-
-    def affordable_hold_slots(self, training: Training) -> int:
-        return training.slots // (self.settings.n_steps * FEWEST_UPDATES)
 
 
 class HeldChoices(BatchVecEnv):
@@ -72,6 +20,7 @@ class HeldChoices(BatchVecEnv):
 
     A slot costs far less than a pass through the network, so this averages the fading cheaply.
     With `settles`, the first half of a hold is left out of the mean, since it pays for the change.
+    With `for_team`, every SBS gets its network's reward.
     """
 
     def __init__(
@@ -136,10 +85,7 @@ class StateView(VecEnvWrapper):
     def __init__(self, env: BatchVecEnv) -> None:
         self._env, self._task = env, env.batch.task
         own_size, share_size = row_parts(self._task)
-        self._padding = (
-            (0, 0),
-            (0, share_size * self._task.num_sbs - self._task.state_space.shape[0]),
-        )
+        self._spare = share_size * self._task.num_sbs - self._task.state_space.shape[0]
         super().__init__(env, spaces.Box(-np.inf, np.inf, (own_size + share_size,)))
 
     def reset(self) -> np.ndarray:
@@ -155,7 +101,7 @@ class StateView(VecEnvWrapper):
         return self._joined(observations, self._env.batch.state()), rewards, dones, infos
 
     def _joined(self, observations: np.ndarray, states: np.ndarray) -> np.ndarray:
-        shares = np.pad(states, self._padding).reshape(len(observations), -1)
+        shares = np.pad(states, ((0, 0), (0, self._spare))).reshape(len(observations), -1)
         return np.hstack([observations, shares])
 
 

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from vr_agents.sb3.choosing import BARRED, Chooser
 
-ADAM_OPTIONS = {"eps": 1e-5, "fused": True}  # SB3's epsilon
+ADAM_OPTIONS: dict[str, Any] = {"eps": 1e-5, "fused": True}  # SB3's epsilon
 
 
 class BatchBuffer(RolloutBuffer):
@@ -93,7 +93,7 @@ class PartsPolicy(ActorCriticPolicy):
     """SB3's MLP policy for discrete actions, which takes all their parts in one softmax."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, activation_fn=QuickTanh, **options)
+        super().__init__(*arguments, **options | {"activation_fn": QuickTanh})
         space: Any = self.action_space
         sizes = torch.tensor([space.n] if isinstance(space, spaces.Discrete) else space.nvec)
         columns = torch.arange(int(sizes.max()))

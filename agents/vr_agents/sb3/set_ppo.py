@@ -1,113 +1,75 @@
 """PPO with one small policy that any SBS of any network can run."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from stable_baselines3.common.utils import ConstantSchedule
 
+from vr_agents.builtin.parts import find_part
 from vr_agents.protocol import Training
-from vr_agents.sb3.base import PpoSettings, Sb3Agent, seeded
-from vr_agents.sb3.on_policy import BatchPpo
-from vr_agents.sb3.recipe import ChoiceNetwork, ChoicePolicy, Recipe
-from vr_envs.settings import setting, with_defaults
-from vr_envs.task import Task
+from vr_agents.sb3.base import FEWEST_UPDATES, PpoSettings
+from vr_agents.sb3.choice_agent import ChoiceAgent, Course
+from vr_agents.sb3.held import CentredBuffer, HeldChoices, PricedView, StateCritic, StateView
+from vr_agents.sb3.sets import SetNetwork
+from vr_envs.settings import Unused, setting, with_defaults
 
-PRICES = "uplink_price power_price airtime_price interference_price"
-_SUITS = "; unset, it suits the environment"
-
-
-def find_recipe(task):
-    import pkgutil
-
-    name = (
-        "streams:StreamRecipe"
-        if "buffer" in task.features
-        else "caches:CacheRecipe"
-        if "requests" in task.features
-        else "blocks:BlockRecipe"
-    )
-    return pkgutil.resolve_name("vr_agents.sb3." + name)
+AVERAGING_HOLD_SLOTS = 32
+FILLING_HOLD_SLOTS = 240  # long enough for a cache to fill and pay its way
 
 
-class SetAgent(Sb3Agent):
-    """Trains the network of its problem's Recipe with PPO."""
+class SetAgent(ChoiceAgent):
+    """A row is an SBS, which learns from the mean reward of a choice that it holds for a while."""
 
-    action_forms = ("native",)
+    part = "set_network"
     for_team: ClassVar[bool]
 
-    @with_defaults(num_envs=64, n_epochs=1)
+    @with_defaults(learning_rate=6e-3, hidden_size=32, num_envs=64, n_steps=8, n_epochs=1)
     class Hyperparameters(PpoSettings):
-        learning_rate: float | None = setting(None, f"Adam's first step size{_SUITS}", gt=0, le=1)
-        hidden_size: int | None = setting(
-            None, f"Width of the hidden layers{_SUITS}", ge=1, le=4096
-        )
-        n_steps: int | None = setting(None, f"Decisions in a rollout{_SUITS}", ge=2, le=10**4)
-        num_minibatches: int | None = setting(
-            None, f"Gradient steps in a pass{_SUITS}", ge=1, le=5000
-        )
-        ent_coef: float | None = setting(None, f"First weight of the entropy bonus{_SUITS}", ge=0)
-        gamma: float | None = setting(None, f"Discount for each decision{_SUITS}", ge=0, lt=1)
-        gae_lambda: float | None = setting(None, f"λ of the advantage{_SUITS}", ge=0, le=1)
         hold_slots: int | None = setting(
-            None, f"How long a choice is played in training{_SUITS}", "slots", ge=1, le=1000
-        )
+            None, "How long a choice is played in training; unset, it suits the environment",
+            "slots", ge=1, le=1000,
+        )  # fmt: skip
         rollouts_per_deployment: int = setting(3, "Rollouts between new deployments", ge=1)
+        ent_coef: float = setting(0.002, "First weight of the entropy bonus", ge=0)
+        gamma: float = setting(0.0, "Discount from one choice to the next", ge=0, lt=1)
 
-    @classmethod
-    def check(cls, task: Task, **hyperparameters: Any) -> None:
-        super().check(task, **hyperparameters)
-        settings = cls.Hyperparameters.checked(hyperparameters, "hyperparameter")
-        team = task.config.reward == "team", "with reward=team, which counts others' losses", PRICES
-        own = type(settings).model_fields
-        rules = [
-            (holds, circumstance, " ".join(name for name in names.split() if name in own))
-            for holds, circumstance, names in (*find_recipe(task).unused(task.config), team)
-        ]
-        settings.refuse_unused(rules, "hyperparameter")
-        cls._completed(task, settings)
+    def _act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
+        return self.network.arrange(observations, self.network.choices(observations, explore))
 
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray:
-        return self.recipe.act(observations, explore)
-
-    def train(self, training: Training) -> None:
-        """The step size and the entropy bonus fall to 0 in a straight line."""
-        settings = self.recipe.settings
-        with seeded(self.seed):
-            course = self.recipe.course(training, self.for_team)
-        model = self._new_model(
-            BatchPpo,
-            ChoicePolicy,
-            course.env,
-            policy_kwargs={"network": self.network, "state_critic": course.state_critic},
-            gamma=settings.gamma,
-            gae_lambda=settings.gae_lambda,
-            **course.buffer,
-            **settings.ppo_options(course.env.num_envs),
-        )
-        num_rollouts = training.slots // course.slots_per_rollout
-        for rollout in range(num_rollouts):
-            remaining = 1 - rollout / num_rollouts
-            model.lr_schedule = ConstantSchedule(settings.learning_rate * remaining)
-            model.ent_coef = settings.ent_coef * remaining
-            redraws = rollout % (course.rollouts_per_deployment or num_rollouts) == 0
-            model.learn(settings.n_steps * course.env.num_envs, reset_num_timesteps=redraws)
-
-    @classmethod
-    def _completed(cls, task: Task, settings: Any) -> Any:
-        """The settings, with the recipe's values for those that are unset."""
-        recipe = find_recipe(task)
-        usual = recipe.usual | (recipe.usual_for_team if cls.for_team else {})
-        return cls.Hyperparameters.checked(
-            usual | settings.model_dump(exclude_none=True), "hyperparameter"
+    def _course(self, training: Training) -> Course:
+        settings, network, for_team = self.settings, self.network, self.for_team
+        hold_slots = settings.hold_slots or self._usual_hold_slots(training)
+        slots_per_update = hold_slots * settings.n_steps
+        batch = training.batch_env(settings.affordable_envs(training, slots_per_update))
+        env = HeldChoices(batch, network, hold_slots, network.fills_slowly, for_team)
+        together = {"rows_together": self.task.num_sbs if for_team else 1}
+        return Course(
+            StateView(env) if for_team else self._priced(env),
+            slots_per_update * batch.num_envs,
+            {"rollout_buffer_class": CentredBuffer, "rollout_buffer_kwargs": together},
+            StateCritic(self.task, settings.hidden_size) if for_team else None,
+            settings.rollouts_per_deployment if training.max_envs > 1 else None,
         )
 
-    def _new_network(self) -> ChoiceNetwork:
-        settings = self._completed(self.task, self.settings)
-        self.recipe: Recipe = find_recipe(self.task)(self.task, settings)
-        return self.recipe.network
+    def _priced(self, env: HeldChoices) -> Any:
+        if self.task.config.reward == "team":
+            return env
+        prices = self.settings.model_dump(include={"uplink_price", "power_price"})
+        return PricedView(env, partial(self.network.airtime_costs, **prices))
 
-    def _sizes(self) -> dict[str, Any]:
-        return {"hidden_size": self.recipe.settings.hidden_size, **self.network.sizes()}
+    def _usual_hold_slots(self, training: Training) -> int:
+        if self.network.goes_stale:
+            return 1
+        affordable = training.slots // (self.settings.n_steps * FEWEST_UPDATES)
+        if self.network.fills_slowly:
+            return max(1, min(FILLING_HOLD_SLOTS, affordable))
+        # More deployments teach more than longer holds do, so the batch is filled first.
+        num_envs = self.settings.affordable_envs(training, self.settings.n_steps)
+        return max(1, min(AVERAGING_HOLD_SLOTS, affordable // num_envs))
+
+    def _new_network(self) -> SetNetwork:
+        return self._own_part()(self.task, self.settings.hidden_size)
 
 
 class SetPpo(SetAgent):
@@ -122,16 +84,18 @@ class SetPpo(SetAgent):
         power_price: float = setting(
             0.6, "The same for full power on all its downlink blocks, where it has levels", ge=0
         )
-        airtime_price: float = setting(
-            1.0, "QoE that a viewer gives up in training for a second of airtime, times the "
-            "other viewers in its cell", ge=0,
-        )  # fmt: skip
-        interference_price: float = setting(
-            2.0, "The same for each second of airtime that its SBS's power costs other cells", ge=0
-        )
+
+        def unused(self, config: Any) -> Iterator[Unused]:
+            yield from find_part(config, SetAgent.part).unused_prices(config)
+            why = "with reward=team, which counts interference itself"
+            yield config.reward == "team", why, "uplink_price power_price"
 
 
 class Mappo(SetAgent):
     """set-ppo trained on the team's reward, with a critic that sees the whole network."""
 
     name, for_team = "mappo", True
+
+    @with_defaults(ent_coef=0.012)
+    class Hyperparameters(SetAgent.Hyperparameters):
+        """With less entropy, some trainings never find that silence helps the team."""

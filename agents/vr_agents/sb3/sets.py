@@ -1,14 +1,16 @@
 """An SBS's observation as a set of candidates and a set of contents, and a network over them."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vr_agents.sb3.choice_agent import ChoiceNetwork
 from vr_agents.sb3.choosing import through
-from vr_agents.sb3.recipe import ChoiceNetwork
+from vr_envs.settings import Unused
 from vr_envs.task import Task
 
 # Labels mean nothing on another network. The rest change with the last action, which makes a
@@ -31,6 +33,9 @@ class SetNetwork(ChoiceNetwork):
 
     Choices have the shape of a native action, and `arrange` turns them into one.
     """
+
+    goes_stale = False  # what it observes is out of date within a few slots
+    fills_slowly = False  # a choice takes many slots to have its effect
 
     def __init__(self, task: Task, hidden_size: int, num_summaries: int) -> None:
         super().__init__()
@@ -71,6 +76,16 @@ class SetNetwork(ChoiceNetwork):
 
     def sizes(self) -> dict[str, Any]:
         return {"features": self.candidate_features + self.cell_features}
+
+    @staticmethod
+    def unused_prices(config: Any) -> Iterator[Unused]:
+        yield True, "where an SBS chooses no blocks", "uplink_price power_price"
+
+    def airtime_costs(
+        self, choices: np.ndarray, uplink_price: float, power_price: float
+    ) -> np.ndarray:
+        """What each row pays for the interference that it may cause."""
+        return np.zeros(len(choices), np.float32)
 
     @abstractmethod
     def summaries(self, observations: Tensor) -> list[Tensor]:

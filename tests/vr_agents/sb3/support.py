@@ -7,6 +7,7 @@ from vr_envs.simulator import Simulator
 
 A, MOBILE = "VRCorrelation-v0", "VRCorrelationMobile-v0"
 B, DYNAMIC = "UAVCaching-v0", "UAVCachingDynamic-v0"
+STREAMING = "VRStreaming-v0"
 
 
 def task_of(env_id, **settings):

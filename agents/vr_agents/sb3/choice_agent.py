@@ -1,23 +1,24 @@
-"""What set-ppo and mappo need to know about a problem, and how SB3's PPO runs their networks."""
+"""What set-ppo and mappo are on every problem: a small network of choices, trained by PPO."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from stable_baselines3.common.policies import BasePolicy
+from stable_baselines3.common.utils import ConstantSchedule
 from torch import Tensor, nn
 
 from vr_agents.protocol import Training
+from vr_agents.sb3.base import Sb3Agent, seeded
 from vr_agents.sb3.choosing import Chooser
-from vr_agents.sb3.on_policy import ADAM_OPTIONS
-from vr_envs.settings import Unused
-from vr_envs.task import Task
+from vr_agents.sb3.on_policy import ADAM_OPTIONS, BatchPpo
 
 
 class ChoiceNetwork(nn.Module, ABC):
     """An actor and a critic, whose weights fit any numbers of SBSs, users and contents."""
+
+    breadth = 0.0  # the weight of `Chooser.mean_log_chance` within the entropy bonus
 
     @abstractmethod
     def encode(self, rows: Tensor) -> Any:
@@ -48,32 +49,42 @@ class Course(NamedTuple):
 
     env: Any  # a VecEnv, whose actions are the network's choices
     slots_per_rollout: int  # over the whole batch
-    buffer: dict[str, Any]  # PPO's arguments for the rollout buffer
+    options: dict[str, Any]  # PPO's arguments for its advantages and its rollout buffer
     state_critic: nn.Module | None = None  # adds to the value, from whole networks' rows
     rollouts_per_deployment: int | None = None  # None lets every episode run to its end
 
 
-class Recipe(ABC):
-    """One problem's part of set-ppo and mappo."""
+class ChoiceAgent(Sb3Agent):
+    """Trains a ChoiceNetwork. Subclasses say what a row is, and what it is rewarded for."""
 
-    usual: ClassVar[dict[str, Any]]  # the values of the hyperparameters that are left unset
-    usual_for_team: ClassVar[dict[str, Any]]  # those that differ for mappo
-    network: ChoiceNetwork
+    def train(self, training: Training) -> None:
+        """The step size and the entropy bonus fall to 0 in a straight line."""
+        settings = self.settings
+        with seeded(self.seed):
+            course = self._course(training)
+        model = self._new_model(
+            BatchPpo,
+            ChoicePolicy,
+            course.env,
+            policy_kwargs={"network": self.network, "state_critic": course.state_critic},
+            gamma=settings.gamma,
+            **course.options,
+            **settings.ppo_options(course.env.num_envs),
+        )
+        num_rollouts = training.slots // course.slots_per_rollout
+        for rollout in range(num_rollouts):
+            remaining = 1 - rollout / num_rollouts
+            model.lr_schedule = ConstantSchedule(settings.learning_rate * remaining)
+            model.ent_coef = settings.ent_coef * remaining
+            redraws = rollout % (course.rollouts_per_deployment or num_rollouts) == 0
+            model.learn(settings.n_steps * course.env.num_envs, reset_num_timesteps=redraws)
+            self._count_trained(course.slots_per_rollout)
 
-    def __init__(self, task: Task, settings: Any) -> None:
-        self.task, self.settings = task, settings
-
-    @classmethod
     @abstractmethod
-    def unused(cls, config: Any) -> Iterator[Unused]:
-        """The hyperparameters that would have no effect."""
+    def _course(self, training: Training) -> Course: ...
 
-    @abstractmethod
-    def act(self, observations: np.ndarray, explore: bool) -> np.ndarray: ...
-
-    @abstractmethod
-    def course(self, training: Training, for_team: bool) -> Course:
-        """With `for_team`, a choice is judged by the whole network's reward, and pays no price."""
+    def _sizes(self) -> dict[str, Any]:
+        return {"hidden_size": self.settings.hidden_size, **self.network.sizes()}
 
 
 class ChoicePolicy(BasePolicy):
@@ -99,7 +110,10 @@ class ChoicePolicy(BasePolicy):
 
     def evaluate_actions(self, rows: Tensor, choices: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         chooser = Chooser(given=choices)
-        return self._consider(rows, chooser), chooser.log_probability(), chooser.entropy()
+        values, bonus = self._consider(rows, chooser), chooser.entropy()
+        if self.network.breadth:
+            bonus = bonus + self.network.breadth * chooser.mean_log_chance()
+        return values, chooser.log_probability(), bonus
 
     def predict_values(self, rows: Tensor) -> Tensor:
         return self._consider(rows, None)
