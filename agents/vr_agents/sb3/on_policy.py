@@ -93,7 +93,8 @@ class PartsPolicy(ActorCriticPolicy):
     """SB3's MLP policy for discrete actions, which takes all their parts in one softmax."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options | {"activation_fn": QuickTanh})
+        options["activation_fn"] = QuickTanh
+        super().__init__(*arguments, **options)
         space: Any = self.action_space
         sizes = torch.tensor([space.n] if isinstance(space, spaces.Discrete) else space.nvec)
         columns = torch.arange(int(sizes.max()))
