@@ -8,11 +8,15 @@ nav:
   - Quick start: index.md
   - Environments:
       - What they share: environments/common.md
+      - environments/streaming.md
+      - environments/frames.md
       - environments/correlation.md
       - environments/caching.md
       - environments/mobile.md
       - environments/dynamic.md
+      - environments/radio.md
   - Agents:
+      - agents/streaming.md
       - agents/rules.md
       - agents/papers.md
       - agents/factored.md
@@ -22,8 +26,11 @@ nav:
       - trainers.md
   - Experiments:
       - sweeps.md
+      - reports.md
       - your-data.md
+      - environments/xr.md
       - head-traces.md
+      - recordings.md
       - pictures.md
   - Results:
       - leaderboard.md

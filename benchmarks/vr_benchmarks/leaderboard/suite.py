@@ -6,7 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from vr_agents.registry import find_agent, learns, resolve_hyperparameters
+from vr_agents.registry import (
+    BUILTIN_AGENTS,
+    agent_classes,
+    find_agent,
+    learns,
+    resolve_hyperparameters,
+)
 from vr_benchmarks.runner.plan import plan
 from vr_benchmarks.runner.running import run_sweeps
 from vr_benchmarks.storage.fingerprints import as_json
@@ -30,6 +36,15 @@ def terms(env: str, protocol: Protocol) -> dict[str, int]:
         "episode_slots": HOLDOUT_EPISODE_SLOTS if protocol == "holdout" else STEPS[protocol],
         "seeds": SEEDS,
     }
+
+
+def built_in_agents(envs: Sequence[str]) -> list[str]:
+    """Those that are made for at least one of these environments."""
+    return [
+        name
+        for name in BUILTIN_AGENTS
+        if any(set(envs) & set(own) for own in agent_classes(name).values())
+    ]
 
 
 def task_sweep(env: str, protocol: Protocol, agents: Sequence[AgentSpec]) -> Sweep:

@@ -47,7 +47,11 @@ def test_the_manual_shows_the_shipped_scores(scores):
     page = (Path(__file__).parents[3] / "docs/leaderboard.md").read_text()
     for table in (*ranking.overview_tables(scores), ranking.room_table(scores)):
         assert table.markdown() in page
-    assert all(agent in page for agent in BUILTIN_AGENTS)
+
+
+def test_every_built_in_agent_that_fits_the_suite_has_scores(scores):
+    pytest.importorskip("stable_baselines3")
+    assert set(suite.built_in_agents(suite.ENVS)) == set(scores["agent"]) < set(BUILTIN_AGENTS)
 
 
 def test_a_new_version_of_an_environment_withdraws_its_scores_and_a_rebuild_loses_none(

@@ -65,6 +65,10 @@ class StreamingPlanner(StreamingRule):
     decide = coordinate
     Hyperparameters = StreamingPlannerSettings
 
+    _air: Air
+    _outlook: Outlook
+    _has_inspected: bool
+
     @classmethod
     def _check(cls, task: Task, settings: Any) -> None:
         Planner._check(task, settings)

@@ -24,7 +24,8 @@ class StreamingRule(Rule):
         config = self.task.config
         ladder, audience = Ladder.of(config), self._own_part().allocate(config)
         values = {name: float(value) for name, value in self.settings}
-        knobs = np.rec.fromrecords([tuple(values.values())], names=list(values))[0]
+        fields = np.dtype((np.record, [(name, float) for name in values]))
+        knobs = np.array([tuple(values.values())], fields)[0]
         layout = features.Units.of(config), features.offsets(self.task.features)
         self._read = BoundKernel(read_audience, audience, ladder, *layout)
         self._decide = BoundKernel(type(self).decide, knobs, ladder, audience, *self._new_memory())

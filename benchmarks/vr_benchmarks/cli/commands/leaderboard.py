@@ -40,7 +40,7 @@ def leaderboard(
     if params and (rebuild or not agents):
         raise InputError("--param needs an --agent, and the shipped scores are of the defaults")
     if rebuild:
-        agents = _among("built-in agent", agents, BUILTIN_AGENTS)
+        agents = _among("built-in agent", agents or suite.built_in_agents(envs), BUILTIN_AGENTS)
     else:
         known = shipped.read_scores()  # if they are stale, say so before anything runs
     tables = [options.read_agent(text) for text in agents or []]
