@@ -1,18 +1,15 @@
-from importlib.util import find_spec
-
 import numpy as np
 import pytest
 
-from tests.vr_agents.support import PAIRS, WITHOUT_TORCH
+from tests.vr_agents.support import PAIRS, WITH_TORCH, WITHOUT_TORCH
 from vr_agents import find_agent, make_agent
 from vr_agents.loops.playing import play
-from vr_agents.registry import BUILTIN_AGENTS, config_for
+from vr_agents.registry import config_for
 from vr_envs.errors import InputError
 from vr_envs.registry import make_config
 from vr_envs.simulator import Simulator
 
-A, B = "VRCorrelation-v0", "UAVCaching-v0"
-WITH_TORCH = [name for name in BUILTIN_AGENTS if name not in WITHOUT_TORCH and find_spec("torch")]
+A = "VRCorrelation-v0"
 
 
 def read_only(array):
@@ -50,7 +47,7 @@ class Relaid:
         self.agent.learn(step._make(arrays)._replace(outcome=outcome))
 
 
-@pytest.mark.parametrize(("name", "env"), PAIRS)
+@pytest.mark.parametrize(("name", "env"), PAIRS + [(name, A) for name in WITH_TORCH])
 def test_the_layout_of_an_array_changes_no_action(name, env):
     found = find_agent(name, env)
     simulator = Simulator(config_for(found, env, {"num_sbs": 3, "num_users": 9}))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.toy_problem import TOY, ToyConfig, registered
-from tests.vr_agents.support import WITHOUT_TORCH
+from tests.vr_agents.support import WITH_TORCH, WITHOUT_TORCH
 from vr_agents import check_agent, find_agent, make_agent, record_episode
 from vr_agents.builtin.base import AgentSettings
 from vr_agents.builtin.parts import PARTS
@@ -18,6 +18,7 @@ from vr_envs.settings import setting
 from vr_envs.simulator import Simulator
 
 LEARNERS = ["q-learning", "ucb", "esn", "esn-transfer", "elsm", "lsm"]
+FLAT = [name for name in WITH_TORCH if name not in ("set-ppo", "mappo")]
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -50,7 +51,9 @@ def test_a_class_declares_the_name_under_which_it_is_found(name):
     assert {found.name for found in agent_classes(name)} == {name}
 
 
-@pytest.mark.parametrize("name", sorted({*WITHOUT_TORCH} - {"random", *LEARNERS}))
+@pytest.mark.parametrize(
+    "name", sorted({*WITHOUT_TORCH, *WITH_TORCH} - {"random", *LEARNERS, *FLAT})
+)
 def test_an_agent_with_no_part_for_a_problem_refuses_it_by_name(name):
     task = Simulator(make_config(TOY)).task
     message = f"{name} is not made for {TOY}, only for (VR|UAV)"
@@ -65,7 +68,7 @@ def test_the_bound_refuses_it_too():
         upper_bound(Simulator(make_config(TOY)))
 
 
-@pytest.mark.parametrize("name", ["random", *LEARNERS])
+@pytest.mark.parametrize("name", ["random", *LEARNERS, *FLAT])
 def test_the_others_pass_the_check_on_it(name):
     check_agent(name, TOY)
 
