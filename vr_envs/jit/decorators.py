@@ -14,6 +14,7 @@ import numba
 
 from vr_envs.jit import plain
 from vr_envs.jit.cache import KernelCache
+from vr_envs.jit.pipelines import KernelPipeline, StagePipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,14 +32,15 @@ def stage(function: Function) -> Function:
     if _NUMBA_CONFIG.DISABLE_JIT:
         return cast(Function, plain.interpreted(function))
     vars(function)["is_stage"] = True  # so that fingerprints look inside it
-    return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+    options = {"forceinline": True, "pipeline_class": StagePipeline, **_OPTIONS}
+    return cast(Function, numba.extending.register_jitable(**options)(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result on disk."""
     if _NUMBA_CONFIG.DISABLE_JIT:
         return cast(Function, plain.interpreted(function))
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelPipeline, **_OPTIONS)(function)
     if not _NUMBA_CONFIG.DEBUGINFO_DEFAULT:  # line numbers are no part of a fingerprint
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)

@@ -19,7 +19,7 @@ import numpy as np
 # Kernels reach these through Numba's registries. No other module may add to those.
 _CODE_GENERATORS = [
     Path(__file__).with_name(name).read_bytes()
-    for name in ("decorators.py", "intrinsics.py", "simd.py")
+    for name in ("decorators.py", "intrinsics.py", "lowering.py", "pipelines.py", "simd.py")
 ]
 _TYPES: Any = numba.types
 _VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
