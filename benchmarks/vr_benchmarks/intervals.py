@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 MIN_SEEDS = 5  # with fewer, the interval rests on a normality that nobody could check
 
@@ -146,4 +145,6 @@ def _pooled(parts: Sequence[tuple[np.ndarray, int]]) -> tuple[np.ndarray, np.nda
 
 
 def _quantile(degrees: ArrayLike) -> np.ndarray:
+    from scipy.special import stdtrit  # slow to import, and one seed has no interval
+
     return stdtrit(degrees, 0.975)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import caching, compiler, config, serialize
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_dir
 
 from vr_envs.jit.fingerprints import fingerprint
@@ -33,12 +34,13 @@ class KernelCache(caching.NullCache):
         self._function = function
 
     def load_overload(self, sig: tuple[Any, ...], target_context: Any) -> Any:
-        target_context.refresh()
         with suppress(OSError):
             stored = self._entry(sig, target_context).read_bytes()
             checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
             if checksum == hashlib.sha256(code).digest():
+                rtsys.initialize(target_context)  # all that code needs of the compiler to run
                 return compiler.CompileResult._rebuild(target_context, *pickle.loads(code))
+        target_context.refresh()
         _say_once(
             "vr-envs: compiling for this machine, which can take half a minute. "
             f"The result is kept in {cache_folder()}."

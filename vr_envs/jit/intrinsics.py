@@ -7,7 +7,6 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, config
 from numba.core.imputils import RefType, iternext_impl
-from numba.np.arrayobj import populate_array
 
 from vr_envs.jit import plain
 
@@ -49,8 +48,8 @@ def flat(typing_context: Any, array: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         source = context.make_array(array)(context, builder, args[0])
         view = context.make_array(flat_type)(context, builder)
-        shape, strides = [source.nitems], [source.itemsize]
-        populate_array(view, source.data, shape, strides, source.itemsize, meminfo=None)
+        sizes = dict(shape=[source.nitems], strides=[source.itemsize], itemsize=source.itemsize)
+        context.populate_array(view, data=source.data, meminfo=None, **sizes)
         return view._getvalue()
 
     return flat_type(array), generate

@@ -1,8 +1,8 @@
 """Numba's compiler, without the work that kernels and stages do not need.
 
 Left to itself, Numba optimises every stage in full and makes machine code of it, only to inline it
-and begin again. Here a stage gets just the first, quick round. Without that round too, compiling is
-no faster, and LLVM fuses other multiplications and additions, which moves the last bit of scores.
+and begin again. Here a stage gets just the first, quick round. Cutting more rounds saves little,
+and changes which products LLVM fuses into sums, and so the last bit of some results.
 """
 
 import gc

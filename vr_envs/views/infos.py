@@ -23,12 +23,31 @@ class InfoDicts:
     def __call__(self, table: np.ndarray) -> list[dict[str, Any]]:
         if not self.names:
             return [{} for _ in range(len(table))]
-        return _dict_maker(len(self.names))(table[:, self._columns].tolist(), *self.names)
+        return _dict_maker(self.names)(table[:, self._columns].tolist())
+
+
+_MAKER = """
+def make_dicts(rows):
+    dicts = []
+    for row in rows:
+        holder = Holder()
+        [{attributes}] = row
+        dicts.append(holder.__dict__)
+    return dicts
+"""
 
 
 @cache
-def _dict_maker(size: int) -> Callable[..., list[dict[str, Any]]]:
-    """`[dict(zip(names, row)) for row in rows]` written out, which takes half the time."""
-    names, values = ([f"{kind}{place}" for place in range(size)] for kind in ("name", "value"))
-    items = ", ".join(f"{name}: {value}" for name, value in zip(names, values, strict=True))
-    return eval(f"lambda rows, {', '.join(names)}: [{{{items}}} for [{', '.join(values)}] in rows]")
+def _dict_maker(names: tuple[str, ...]) -> Callable[..., list[dict[str, Any]]]:
+    """`[dict(zip(names, row)) for row in rows]`, in a fraction of the time.
+
+    The ordinary dicts that hold the attributes of one class's objects share a table of their keys,
+    so filling one hashes nothing. Names go into the compiled code, since they need not be Python.
+    """
+    stand_ins = [f"column{place}" for place in range(len(names))]
+    scope: dict[str, Any] = {"Holder": type("Holder", (), {})}
+    exec(_MAKER.format(attributes=", ".join(f"holder.{each}" for each in stand_ins)), scope)
+    make_dicts, real = scope["make_dicts"], dict(zip(stand_ins, map(str, names), strict=True))
+    code = make_dicts.__code__
+    make_dicts.__code__ = code.replace(co_names=tuple(real.get(n, n) for n in code.co_names))
+    return make_dicts
