@@ -76,10 +76,24 @@ class Training(Protocol):
     """The environments and the budget that the runner hands to a `Trainer`."""
 
     slots: int  # the budget, counted over the whole batch
+    spent: int  # of the budget; above 0 from the start if the training is resumed
     max_envs: int  # 1 under the online protocol
+
+    @property
+    def folder(self) -> Path:
+        """For this training's logs. TensorBoard's are there already."""
 
     def batch_env(self, num_envs: int) -> BatchEnv:
         """Seeded environments whose slots are scored and counted against the budget."""
+
+    def log(self, name: str, value: float) -> None:
+        """Show a number in TensorBoard, averaged over each stretch of the training."""
+
+    def checkpoint(self) -> None:
+        """Say that `save` would now write all that a new agent's `train` needs to go on.
+
+        It costs nothing unless a checkpoint is due. A training that never says so starts again.
+        """
 
 
 @runtime_checkable

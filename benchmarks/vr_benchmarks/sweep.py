@@ -27,20 +27,21 @@ class AgentSpec(Settings):
     hyperparameters: dict[str, Any] = setting({}, "Fixed hyperparameters.")
     grid: dict[str, list[Any]] = setting({}, "Hyperparameters to sweep, each with its values.")
     settings: dict[str, Any] = setting({}, "Environment settings that differ for this agent.")
-    checkpoint: Path | None = setting(None, "A file that the agent's `save` wrote.")
+    checkpoint: Path | list[Path] | None = setting(
+        None, "A file that the agent's `save` wrote, or a list with one for each training."
+    )
     inputs: list[Path] = setting([], "Files or folders that it reads through compiled code.")
-
-    @field_validator("checkpoint", mode="before")
-    @classmethod
-    def _is_one_file(cls, checkpoint: Any) -> Any:
-        if isinstance(checkpoint, list | tuple):
-            raise InputError("an agent takes one checkpoint; give each its own label")
-        return checkpoint
 
     @model_validator(mode="after")
     def _has_a_sound_grid(self) -> Self:
         _check_grid(self.grid, self.hyperparameters)
+        if self.checkpoint == []:
+            raise InputError("checkpoint=[] names no file")
         return self
+
+    @property
+    def checkpoints(self) -> list[Path]:
+        return [self.checkpoint] if isinstance(self.checkpoint, Path) else self.checkpoint or []
 
     @property
     def name(self) -> str:
@@ -67,7 +68,17 @@ class Sweep(Settings):
         ge=0, le=MAX_TRAINING_SLOTS,
     )  # fmt: skip
     split: Split = setting("test", "The seed range that is scored: test, tune or train.")
-    train_once: bool = setting(False, "Under holdout, score one trained policy on every seed.")
+    train_seeds: int | None = setting(
+        None, "Under holdout, the trainings, each of which is scored on every seed.",
+        ge=1, le=MAX_SEEDS,
+    )  # fmt: skip
+    train_once: bool = setting(False, "The same as `train_seeds = 1`.")
+    train_at: dict[str, Any] = setting({}, "Settings that differ while those policies train.")
+    train_further: bool = setting(False, "Under holdout, train checkpoints for `steps` more.")
+    keep_best: int = setting(
+        0, "Under holdout, keep each training's best policy on this many tuning deployments.",
+        ge=0, le=1000,
+    )  # fmt: skip
     save_agents: bool = setting(False, "Keep each trained agent that has `save` and `load`.")
     bound: bool = setting(False, "Add an upper bound on any policy's expected score.")
 
@@ -75,6 +86,11 @@ class Sweep(Settings):
     def read(cls, path: str | Path, **changes: Any) -> Self:
         """The sweep in a TOML file, with `changes` in place of its own values."""
         return cls.checked(read_toml(path) | changes, "sweep key")
+
+    @property
+    def shared_trainings(self) -> int:
+        """How many policies the seeds share; 0 if each trains its own."""
+        return self.train_seeds or int(self.train_once)
 
     @field_validator("format")
     @classmethod
@@ -96,8 +112,7 @@ class Sweep(Settings):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         _check_grid(self.grid | {"env": self.env}, self.settings)
-        if self.train_once and self.protocol != "holdout":
-            raise InputError("train_once needs the holdout protocol")
+        self._check_training()
         if self.steps == 0 and self.protocol == "online":
             raise InputError("steps=0: an online run needs at least one slot")
         names = [spec.name for spec in self.agents]
@@ -107,6 +122,23 @@ class Sweep(Settings):
             for name in spec.settings.keys() & self.grid.keys():
                 raise InputError(f"{name} is swept, so agent {spec.name!r} cannot fix it")
         return self
+
+    def _check_training(self) -> None:
+        for name in ("train_once", "train_seeds", "train_at", "train_further", "keep_best"):
+            if getattr(self, name) and self.protocol != "holdout":
+                raise InputError(f"{name} needs the holdout protocol")
+        if self.train_once and self.shared_trainings > 1:
+            raise InputError(f"train_once contradicts train_seeds={self.train_seeds}")
+        if not self.train_further:
+            return
+        counts = {len(spec.checkpoints) for spec in self.agents} - {0}
+        if not counts or self.steps == 0:
+            raise InputError("train_further needs a checkpoint, and steps above 0")
+        if self.shared_trainings and counts != {self.shared_trainings}:
+            raise InputError(
+                f"train_further trains each checkpoint once, so {self.shared_trainings} "
+                "trainings need as many checkpoints for each agent that has any"
+            )
 
 
 def grid_points(grid: Mapping[str, list[Any]]) -> Iterator[dict[str, Any]]:

@@ -11,6 +11,27 @@ import vr_benchmarks
 
 SMALL = {"num_sbs": 2, "num_users": 8}
 POLICY = "import numpy as np\n{}\ndef policy(seen):\n    return np.full((len(seen), 10), {})\n"
+# Its actions depend on its seed, on each slot that it learned from, and on a file that it read.
+MARKED = """
+import json, os, numpy as np
+class Agent:
+    def __init__(self, task, seed):
+        self.task, self.marks, self.slots = task, [seed], 0
+    def act(self, observations, explore):
+        return np.random.default_rng(self.marks).integers(3, size=(len(observations), 10))
+    def learn(self, step):
+        self.slots += 1
+        if self.slots > int(os.environ.get("DIE_AFTER", self.slots)):
+            raise KeyboardInterrupt
+        config = self.task.config
+        self.marks.append(config.num_sbs + 100 * config.num_users)
+        if len(self.marks) <= 3:
+            self.marks[-1] += int(open("weights.txt").read())
+    def save(self, path):
+        path.write_text(json.dumps(self.marks))
+    def load(self, path):
+        self.marks = json.loads(path.read_text())
+"""
 
 
 def run_small(out, *agents, **keys):

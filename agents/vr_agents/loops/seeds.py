@@ -16,6 +16,13 @@ def environment_seed(split: Split, seed: int) -> int:
     return FIRST_SEED[split] + seed * SEEDS_PER_RUN
 
 
+def training_seed(seed: int, slots_before: int = 0) -> int:
+    """The same for a training. One that goes on meets new deployments, from the same split."""
+    if slots_before:
+        seed = int(np.random.default_rng([seed, slots_before]).integers(MAX_SEEDS))
+    return environment_seed("train", seed)
+
+
 def agent_seed(env_seed: int) -> int:
     """A 31-bit seed whose draws are independent of the environment's."""
     return int(np.random.SeedSequence(env_seed, spawn_key=(0xA6E47,)).generate_state(1)[0] >> 1)

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,26 @@ from vr_envs.views.batch import BatchEnv
 
 class BudgetSpent(Exception):
     """Raised by the step that would pass the budget."""
+
+
+class Supervisor:
+    """What goes on around a training. This one keeps nothing of it."""
+
+    def before_step(self, simulator: Simulator) -> None:
+        pass
+
+    def log(self, name: str, value: float) -> None:
+        pass
+
+    def checkpoint(self) -> None:
+        pass
+
+    def folder(self) -> Path:
+        return Path(self._scratch.name)
+
+    @cached_property
+    def _scratch(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory()
 
 
 class BudgetedTraining:
@@ -30,16 +53,29 @@ class BudgetedTraining:
         *,
         max_envs: int,
         one_episode: bool,
+        spent: int = 0,
         after_step: Callable[[Simulator], None] | None = None,
+        supervisor: Supervisor | None = None,
     ) -> None:
         self.slots = slots
         self.max_envs = max_envs
-        self.spent = 0
+        self.spent = spent
         self.simulator: Simulator | None = None  # the last one handed out
         self._config = config
         self._unused_seeds = range(first_seed, first_seed + max_envs)
         self._one_episode = one_episode
         self._after_step = after_step
+        self._supervisor = supervisor or Supervisor()
+
+    @property
+    def folder(self) -> Path:
+        return self._supervisor.folder()
+
+    def log(self, name: str, value: float) -> None:
+        self._supervisor.log(name, float(value))
+
+    def checkpoint(self) -> None:
+        self._supervisor.checkpoint()
 
     def run(self, trainer: Trainer) -> None:
         """Let `trainer` train until it returns or the budget is spent."""
@@ -62,6 +98,7 @@ class BudgetedTraining:
     def _refuse_past_budget(self, simulator: Simulator) -> None:
         if self.spent + simulator.num_envs > self.slots:
             raise BudgetSpent(f"the budget of {self.slots} slots is spent")
+        self._supervisor.before_step(simulator)
 
     def _count(self, simulator: Simulator) -> None:
         self.spent += simulator.num_envs

@@ -12,6 +12,7 @@ from stable_baselines3.common.utils import ConstantSchedule
 from vr_agents.checkpoints.saving import network_sizes
 from vr_agents.protocol import Training
 from vr_agents.sb3.base import PpoSettings, Sb3Agent
+from vr_agents.sb3.continuing import Checkpoints
 from vr_agents.sb3.on_policy import ADAM_OPTIONS, BatchA2c, BatchBuffer, BatchPpo, PartsPolicy
 from vr_envs.errors import InputError
 from vr_envs.settings import setting
@@ -47,6 +48,7 @@ class MlpAgent(Sb3Agent):
         env = self._view(BatchVecEnv(batch, settings.control, info_names=()))
         usual_gamma = 0.0 if self.task.config.static else DYNAMIC_GAMMA
         model = self._new_model(
+            training,
             self.algorithm,
             self._policy_class(),
             env,
@@ -57,9 +59,12 @@ class MlpAgent(Sb3Agent):
         )
         model.policy.load_state_dict(self.network.state_dict())
         self.network = model.policy
-        num_steps = training.slots // batch.num_envs
+        num_steps = (training.slots - training.spent) // batch.num_envs
         self._count_trained(num_steps * batch.num_envs)
-        model.learn(num_steps * env.num_envs)
+        model.num_timesteps = training.spent // batch.num_envs * env.num_envs  # for its schedules
+        if hasattr(model, "learning_starts"):  # a checkpoint holds no replay buffer
+            model.learning_starts += model.num_timesteps
+        model.learn(num_steps * env.num_envs, Checkpoints(training), reset_num_timesteps=False)
 
     def _view(self, env: BatchVecEnv) -> Any:
         """The environment that the algorithm learns from."""

@@ -10,11 +10,11 @@ from typing import Any, Self
 import numpy as np
 import torch
 from pydantic import model_validator
-from stable_baselines3.common.logger import Logger
 
 from vr_agents.builtin.base import AgentSettings, BuiltinAgent
 from vr_agents.checkpoints.saving import read_agent, write_agent
 from vr_agents.protocol import Training
+from vr_agents.sb3.continuing import TrainingLogger, TrainingState
 from vr_envs.errors import InputError
 from vr_envs.settings import setting
 from vr_envs.task import Task
@@ -45,7 +45,7 @@ class Sb3Agent(BuiltinAgent, ABC):
 
     def save(self, path: str | Path) -> None:
         write_agent(
-            path, self.name, self._sizes(), self._weights(), {},
+            path, self.name, self._sizes(), self._weights() | self._training_state.arrays(), {},
             hyperparameters=self.settings.model_dump(exclude={"device"}),
             trained_slots=self.trained_slots,
         )  # fmt: skip
@@ -64,6 +64,7 @@ class Sb3Agent(BuiltinAgent, ABC):
         loaded.network.load_state_dict(
             {key: torch.from_numpy(each) for key, each in weights.items()}
         )
+        loaded._training_state = TrainingState(saved.arrays)
         vars(self).update(vars(loaded), trained_slots=saved.trained_slots)
 
     @classmethod
@@ -78,6 +79,7 @@ class Sb3Agent(BuiltinAgent, ABC):
             ) from None
 
     def _build(self) -> None:
+        self._training_state = TrainingState({})
         with seeded(self.seed):
             self.network: Any = self._new_network().to(self.settings.device)
 
@@ -96,9 +98,12 @@ class Sb3Agent(BuiltinAgent, ABC):
         if self.trained_slots is not None:
             self.trained_slots += slots
 
-    def _new_model(self, algorithm: Any, policy: Any, env: Any, **options: Any) -> Any:
+    def _new_model(
+        self, training: Training, algorithm: Any, policy: Any, env: Any, **options: Any
+    ) -> Any:
         model = algorithm(policy, env, seed=self.seed, device=self.settings.device, **options)
-        model.set_logger(Logger(None, []))  # the default one leaves a folder behind
+        model.set_logger(TrainingLogger(training))
+        self._training_state.move_to(model)
         return model
 
 

@@ -63,6 +63,7 @@ class ChoiceAgent(Sb3Agent):
         with seeded(self.seed):
             course = self._course(training)
         model = self._new_model(
+            training,
             BatchPpo,
             ChoicePolicy,
             course.env,
@@ -72,7 +73,8 @@ class ChoiceAgent(Sb3Agent):
             **settings.ppo_options(course.env.num_envs),
         )
         num_rollouts = training.slots // course.slots_per_rollout
-        for rollout in range(num_rollouts):
+        for rollout in range(training.spent // course.slots_per_rollout, num_rollouts):
+            training.checkpoint()
             remaining = 1 - rollout / num_rollouts
             model.lr_schedule = ConstantSchedule(settings.learning_rate * remaining)
             model.ent_coef = settings.ent_coef * remaining

@@ -44,6 +44,7 @@ class BatchRollouts(OnPolicyAlgorithm):
     def collect_rollouts(
         self, env: Any, callback: Any, rollout_buffer: Any, n_rollout_steps: int
     ) -> bool:
+        callback.on_rollout_start()
         rollout_buffer.reset()
         space = self.action_space
         with torch.no_grad():

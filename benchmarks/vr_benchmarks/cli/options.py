@@ -89,9 +89,9 @@ def apply_params(agents: list[dict[str, Any]], params: list[str] | None) -> None
 
 
 def apply_checkpoints(agents: list[dict[str, Any]], checkpoints: list[str] | None) -> None:
-    """Put each `[LABEL=]FILE` in the table of its agent."""
+    """Put each `[LABEL=]FILE` in the table of its agent, in place of what was there."""
     by_label = _by_label(agents)
-    given = set()
+    given: dict[str, list[str]] = {}
     for text in checkpoints or []:
         if owners := [label for label in by_label if text.startswith(f"{label}=")]:
             owner = max(owners, key=len)
@@ -99,10 +99,8 @@ def apply_checkpoints(agents: list[dict[str, Any]], checkpoints: list[str] | Non
             (owner,) = by_label
         else:
             raise InputError(f"--checkpoint {text} should start with an agent's label and =")
-        if owner in given:
-            raise InputError(f"--checkpoint is given twice for {owner}; give each its own label")
-        given.add(owner)
-        by_label[owner]["checkpoint"] = text.removeprefix(f"{owner}=")
+        given.setdefault(owner, []).append(text.removeprefix(f"{owner}="))
+        by_label[owner]["checkpoint"] = given[owner]
 
 
 def _by_label(agents: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -24,6 +24,10 @@ class TrainingCurve:
         self._played += simulator.num_envs
         self._scale = simulator.task.scoring.network_scale
 
+    def totals(self) -> np.ndarray:
+        """The slots played so far, and the sum of their scores."""
+        return self._slots_and_scores.sum(axis=0) * [1, self._scale]
+
     def points(self) -> np.ndarray:
         """For each stretch that was played, its middle slot, counted from 1, and its mean score."""
         slots, scores = self._slots_and_scores[self._slots_and_scores[:, 0] > 0].T

@@ -15,7 +15,7 @@ SCORES = ("score", "final_score")
 
 _SENSES = {"max": 1, "min": -1}
 _GAINS = (*SCORES, "worst_user", "p5_user")
-_COST_ENDINGS = ("energy_j", "delay_s", "decision_s", "wall_s")
+_COST_ENDINGS = ("energy_j", "delay_s", "decision_s", "wall_s", "training_s")
 _IN_SCORES_UNIT = {
     "score": "",
     "final_score": LAST_TENTH,
@@ -23,7 +23,11 @@ _IN_SCORES_UNIT = {
     "final_bound": f"upper bound, {LAST_TENTH}",
 }
 _OF_USERS = {"worst_user": "worst user", "p5_user": "5th percentile of users"}
-_TIMES = {"decision_s": "decision_time_s", "wall_s": "time_of_a_run_s"}
+_TIMES = {
+    "training_s": "training_time_s",
+    "decision_s": "decision_time_s",
+    "wall_s": "time_of_a_run_s",
+}
 
 
 class Metric(NamedTuple):

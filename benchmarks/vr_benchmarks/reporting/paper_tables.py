@@ -82,6 +82,11 @@ def _table(
     caption = metric.label(rows["env"].unique())
     trainings = (count_trainings(runs) for part in parts for _, runs in part.groupby("agent"))
     note = interval_note((each.seeds for each in estimates), trainings)
+    if "trained_at" in rows:
+        for agent, where in (
+            rows.groupby("agent", sort=False)["trained_at"].first().dropna().items()
+        ):
+            note += f" {agent} was trained at {where}."
     if baseline is not None:
         caption += f": difference from {baseline}"
         note += " Differences are paired by deployment."

@@ -11,7 +11,7 @@ from vr_benchmarks.reporting.conditions import condition_columns, paired_seeds, 
 from vr_benchmarks.storage.results import SIZES
 from vr_envs.errors import unknown_name
 
-_DESCRIBING = ("agent", "privileged", *SIZES, "own_settings")
+_DESCRIBING = ("agent", "privileged", *SIZES, "own_settings", "trained_at")
 
 
 def summarise(results: pd.DataFrame, baseline: str, metrics: Sequence[Metric] = ()) -> pd.DataFrame:
@@ -63,6 +63,8 @@ def _means(runs: pd.DataFrame, measured: Iterable[str]) -> dict[str, Any]:
     means = {name: mean_interval(by_training(runs, name)) for name in measured}
     row: dict[str, Any] = {"steps": runs["steps"].mean()}  # a training may stop early
     row |= {"seeds": means["score"].seeds, "trainings": count_trainings(runs)}
+    if "resumed" in runs:
+        row["resumed"] = runs["resumed"].gt(0).any()
     # A median, because the first run in each process also waits for compilation. As a metric it
     # is a mean like any other, which takes this column's place.
     row["decision_s"] = runs["decision_s"].median()

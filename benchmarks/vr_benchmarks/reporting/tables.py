@@ -37,6 +37,10 @@ def score_table(summary: pd.DataFrame, score: Metric) -> TextTable:
         note += " Shares are of the bound, which no policy's expected score can pass."
     if "own_settings" in summary:
         cells["own settings"] = lambda row: shown_value(row["own_settings"])
+    if "trained_at" in summary:
+        cells["trained at"] = lambda row: shown_value(row["trained_at"])
+    if "resumed" in summary and summary["resumed"].any():
+        cells["resumed"] = lambda row: "yes" * row["resumed"]
     return _table("Scores", note, summary, cells)
 
 

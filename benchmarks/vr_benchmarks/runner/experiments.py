@@ -1,6 +1,7 @@
 """An experiment: the runs of one agent on one network under one budget, which differ in seed.
 
-Its id is the digest of all that is known to decide them before any is made.
+Its id is the digest of all that is known to decide them before any is made. The trainings whose
+policies those seeds share are an experiment too, in which a training's number stands for the seed.
 """
 
 import os
@@ -32,10 +33,12 @@ class Experiment:
         setup: bytes,
         network: Network,
         agent: Loaded | None = None,
+        training: Self | None = None,
     ) -> Self:
         traced = network.traced | (agent.traced if agent else {})
         data = network.data | (agent.data if agent else {})
-        origin = digest(sorted(place_of(path, os.getcwd()) for path in traced))
+        places = sorted(place_of(path, os.getcwd()) for path in traced)
+        origin = digest([places, training and training.origin])
         has_users_code = (agent or network).imports is not None
         return cls(
             id=digest(description),
@@ -53,6 +56,10 @@ class Experiment:
     @property
     def key(self) -> tuple[str, str]:
         return self.id, self.origin
+
+    @property
+    def is_training(self) -> bool:
+        return "split" not in self.description
 
     def folder_for(self, reads: Reads) -> str:
         """Where a run goes that read these files too. Equal code elsewhere may read others."""
@@ -73,8 +80,10 @@ class Planned(NamedTuple):
     files: dict[str, str]  # all that the entry comes from
     seeds: int
     save: bool = False  # keep every seed's trained agent
-    shares_policy: bool = False  # later seeds load the agent that seed 0 trained
+    training: Experiment | None = None  # whose run number `entry.training` its seeds all score
     is_misplaced: bool = False  # the protocol cannot do justice to the agent
 
-    def saves(self, seed: int) -> bool:
-        return self.save or (self.shares_policy and seed == 0)
+    @property
+    def policy_key(self) -> tuple[str, str, int | None] | None:
+        """Equal for all that score one shared policy."""
+        return (*self.training.key, self.entry.training) if self.training else None

@@ -89,12 +89,14 @@ class Loaded(NamedTuple):
     packages: tuple[str, ...]
 
 
-def load_agent(spec: AgentSpec, swept: dict[str, Any], env: str, has_users_code: bool) -> Loaded:
+def load_agent(
+    spec: AgentSpec, swept: dict[str, Any], saved: Path | None, env: str, has_users_code: bool
+) -> Loaded:
     """`has_users_code` says whether a network that it will meet has any."""
     given = spec.hyperparameters | swept
     is_ours = isinstance(spec.agent, str) and spec.agent in BUILTIN_AGENTS and is_plain(given)
     imports = None if is_ours and not has_users_code else FreshImports(ImportPath.here())
-    checkpoint, inputs = digests(filter(None, [spec.checkpoint])), digests(spec.inputs)
+    checkpoint, inputs = digests(filter(None, [saved])), digests(spec.inputs)
 
     def load(copy: tuple[Any, dict[str, Any]]) -> Loaded:
         agent, hyperparameters = copy

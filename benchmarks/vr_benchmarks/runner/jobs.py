@@ -1,5 +1,7 @@
 """A run as it travels to a worker, and what comes back."""
 
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 from vr_benchmarks.metrics.record import Record
@@ -14,21 +16,36 @@ class Caller(NamedTuple):
     folder: str  # the working directory, against which paths are read
     import_path: ImportPath
     environments: dict[str, str]  # its registry
+    out: Path  # the results folder, as an absolute path
+    checkpoint_every_s: float
 
-
-class Policy(NamedTuple):
-    """Under train_once, the agent that seed 0 trained."""
-
-    checkpoint: bytes
-    trained_slots: int
+    @property
+    def progress_log(self) -> Path:
+        return self.out / "logs" / f"progress-{self.name}.log"
 
 
 class Job(NamedTuple):
     experiment: Experiment
-    seed: int
+    seed: int  # or the number of a training
     caller: Caller
+    label: str
     save: bool = False  # send the trained agent back
-    policy: Policy | None = None
+    policy: bytes | None = None  # the checkpoint to score, where seeds share one
+
+    @property
+    def title(self) -> str:
+        return f"{self.label}, {'training' if self.experiment.is_training else 'seed'} {self.seed}"
+
+    @property
+    def log_folder(self) -> Path:
+        label = re.sub(r"[^\w=+-]+", "_", self.label)[:60]
+        return self.caller.out / "logs" / f"{label}-{self.experiment.id[:8]}" / str(self.seed)
+
+    @property
+    def unfinished_path(self) -> Path:
+        return (
+            self.caller.out / "unfinished" / "{}-{}-{}.npz".format(*self.experiment.key, self.seed)
+        )
 
 
 class JobResult(NamedTuple):

@@ -7,14 +7,16 @@ from time import time_ns
 
 from vr_agents.checkpoints.files import write_atomically
 from vr_benchmarks.runner.experiments import Experiment, Planned
-from vr_benchmarks.runner.jobs import Job, JobResult, Policy
+from vr_benchmarks.runner.jobs import Job, JobResult
 from vr_benchmarks.runner.performing import refuse_changed
 from vr_benchmarks.storage.claims import Claim, Command
 from vr_benchmarks.storage.reads import Reads, differing
-from vr_benchmarks.storage.run_files import StoredRun
-from vr_benchmarks.storage.showing import Shown, of_one_policy
+from vr_benchmarks.storage.run_files import StoredRun, read_record
+from vr_benchmarks.storage.showing import Shown
 from vr_benchmarks.storage.store import Store
 from vr_envs.errors import InputError
+
+_OF_THE_TRAINING = ("trained_slots", "training_s", "resumed")
 
 
 class Ledger:
@@ -25,30 +27,40 @@ class Ledger:
         # Later than every command that this one knows of, whatever their machines' clocks said.
         self._asked_ns = max(time_ns(), self._earlier[0].asked_ns + 1)
         self._first = {each.experiment.key: each for each in reversed(planned)}
-        self._runs: dict[tuple[str, str], dict[int, StoredRun]] = {key: {} for key in self._first}
+        experiments = {
+            each.key: each for one in planned for each in (one.experiment, one.training) if each
+        }
+        self._runs: dict[tuple[str, str], dict[int, StoredRun]] = {key: {} for key in experiments}
         self._late_reads: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         by_id: dict[str, list[StoredRun]] = defaultdict(list)
         for folder, seeds in runs.items():
             by_id[folder.partition("-")[0]] += seeds.values()
-        for key, each in self._first.items():
-            for run in _reusable(each.experiment, by_id[each.experiment.id]):
+        for key, each in experiments.items():
+            for run in _reusable(each, by_id[each.id]):
+                if each.is_training and not store.has_checkpoint(run):
+                    continue
                 self._runs[key][run.seed] = run
                 self._late_reads[key] |= run.reads.moved_here()
 
     def lacks(self, planned: Planned, seed: int) -> bool:
-        """Whether the run is still to be made, as far as can be told before seed 0 has trained."""
-        runs = self._runs[planned.experiment.key]
-        if (run := runs.get(seed)) is None:
+        """Whether the run is still to be made, as far as can be told before its policy is."""
+        run = self._runs[planned.experiment.key].get(seed)
+        if run is None or not self._scored_its_policy(planned, run):
             return True
-        if planned.shares_policy and seed > 0:
-            return 0 not in runs or run.summary["policy"] != runs[0].summary["policy"]
-        return planned.saves(seed) and not self.store.has_checkpoint(run)
+        return planned.save and not self.store.has_checkpoint(run)
 
-    def policy(self, experiment: Experiment) -> Policy | None:
-        run = self._runs[experiment.key].get(0)
+    def training(self, planned: Planned) -> StoredRun | None:
+        """The finished training whose policy its seeds share."""
+        if planned.training is None:
+            return None
+        return self._runs[planned.training.key].get(planned.entry.training or 0)
+
+    def policy(self, planned: Planned) -> bytes | None:
+        """That training's checkpoint, unless it failed or the file has since been replaced."""
+        run = self.training(planned)
         if run is None or not self.store.has_checkpoint(run):
             return None
-        return Policy(self.store.checkpoint_path(run).read_bytes(), run.summary["trained_slots"])
+        return self.store.checkpoint_path(run).read_bytes()
 
     def open(self) -> None:
         """Claim the labels, and note how the files of earlier commands are now."""
@@ -77,13 +89,24 @@ class Ledger:
         """Store a finished run. Raises an InputError if it read other contents than the rest."""
         assert result.record is not None
         experiment, key = job.experiment, job.experiment.key
-        training = self._runs[key][0].reads.moved_here() if job.policy else {}
-        reads = Reads.here(training | result.reads)
+        (summary, arrays), planned = result.record, self._first.get(key)
+        training = planned and self.training(planned)
+        reads = Reads.here((training.reads.moved_here() if training else {}) | result.reads)
+        if training is not None:
+            summary |= {name: training.summary[name] for name in _OF_THE_TRAINING}
+            summary["policy"] = training.summary["saved_agent"]
+            summary["policy_run"] = [training.folder, training.seed]
+            if job.seed == 0 and summary["trained_here"]:
+                arrays |= read_record(self.store.run_path(training)).arrays
         folder = experiment.folder_for(reads)
         changed = differing(self._late_reads[key], reads.files)
-        claim = None if changed else _claim(self._first[key], folder, reads, self._asked_ns)
-        run = StoredRun(folder, job.seed, result.record.summary, reads, claim)
-        self.store.write_run(run, result.record.arrays, result.checkpoint)
+        claim = _claim(planned, folder, reads, self._asked_ns) if planned and not changed else None
+        # A policy that another command has stored meanwhile stays, since its runs have scored it.
+        run = self.store.run(folder, job.seed) if experiment.is_training else None
+        if run is None or not self.store.has_checkpoint(run):
+            run = StoredRun(folder, job.seed, summary, reads, claim)
+            self.store.write_run(run, arrays, result.checkpoint)
+        job.unfinished_path.unlink(missing_ok=True)
         refuse_changed(changed)
         self._runs[key][job.seed] = run
         self._late_reads[key] |= reads.files
@@ -96,8 +119,15 @@ class Ledger:
         return path
 
     def shown(self, planned: Planned) -> Shown:
-        runs = of_one_policy(self._runs[planned.experiment.key])
-        return Shown(planned.entry, {seed: runs[seed] for seed in runs if seed < planned.seeds})
+        runs = sorted(self._runs[planned.experiment.key].items())
+        own = (each for each in runs if self._scored_its_policy(planned, each[1]))
+        return Shown(planned.entry, {seed: run for seed, run in own if seed < planned.seeds})
+
+    def _scored_its_policy(self, planned: Planned, run: StoredRun) -> bool:
+        if planned.training is None:
+            return True
+        training = self.training(planned)
+        return training is not None and run.summary["policy"] == training.summary["saved_agent"]
 
     def _claims(self, asked_ns: int) -> Iterator[Claim]:
         for each in self._planned:

@@ -2,13 +2,10 @@
 
 import platform
 import sys
-from dataclasses import replace
+from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib.metadata import version
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -16,10 +13,10 @@ from vr_agents.loops.seeds import environment_seed
 from vr_agents.registry import find_agent
 from vr_benchmarks.metrics.record import Record
 from vr_benchmarks.runner import protocols
-from vr_benchmarks.runner.jobs import Job, JobResult, Policy
-from vr_benchmarks.runner.setup import Setup
-from vr_benchmarks.storage.fingerprints import bytes_digest
-from vr_envs.errors import InputError
+from vr_benchmarks.runner.jobs import Job, JobResult
+from vr_benchmarks.runner.setup import Setup, saved_agent
+from vr_benchmarks.runner.supervising import Terms
+from vr_benchmarks.storage.unfinished import read_unfinished
 
 _PACKAGES = {
     "vr_envs": "vr-envs",
@@ -33,71 +30,66 @@ _PACKAGES = {
 }
 
 
-def make_run(setup: Setup, job: Job) -> JobResult:
+def make_run(setup: Setup, job: Job, reads: Callable[[], dict[str, str]]) -> JobResult:
+    """`reads` gives the files that it has read so far, beyond those of its experiment."""
     if setup.agent is not None:
         find_agent(setup.agent, setup.config)  # first, so that its thread pools are limited too
     with _thread_pools(len(sys.modules)).limit(limits=1):
         started = perf_counter()
-        record, checkpoint = _run(setup, job)
+        result = _run(setup, job, reads)
         wall_s = perf_counter() - started
-    record.summary.update(
+    assert result.record is not None
+    result.record.summary.update(
         job.experiment.description,
         seed=job.seed,
         env_seed=environment_seed(setup.split, job.seed),
         wall_s=wall_s,
         versions=_versions(),
     )
-    return JobResult(record, checkpoint)
+    return result
 
 
-def _run(setup: Setup, job: Job) -> tuple[Record, bytes | None]:
+def _run(setup: Setup, job: Job, reads: Callable[[], dict[str, str]]) -> JobResult:
     if setup.agent is None:
-        return protocols.run_bound(setup, job.seed), None
+        return JobResult(protocols.run_bound(setup, job.seed))
     described = job.experiment.description
     slots = described["starting_slots"]
     if described["protocol"] == "online":
-        record, agent = protocols.run_online(setup, job.seed)
+        record, agent = protocols.run_online(setup, job.seed, job)
         slots = None if slots is None else slots + setup.episode_slots
         record.summary["trained_slots"] = slots
-        return record, _saved(agent, slots) if job.save else None
-    if not described["training_slots"]:
-        record = protocols.run_frozen(setup, job.seed)
-        record.summary["trained_slots"] = slots
-        return record, None
-    if job.policy is not None:
-        return _run_policy(setup, job.seed, job.policy), None
+        return JobResult(record, saved_agent(agent, slots) if job.save else None)
+    if described["training_slots"] and job.policy is None:
+        return _train(setup, job, reads)
+    with setup.starting_from(job.policy) as frozen:
+        record = protocols.run_frozen(frozen, job.seed)
+    record.summary["trained_slots"] = slots
+    if described["resumed_before"]:
+        record.summary["resumed"] = described["resumed_before"]
+    return JobResult(record)
 
-    train_once = described["train_once"]
-    trained = protocols.train(setup, 0 if train_once else job.seed, described["training_slots"])
-    checkpoint = _saved(trained.agent, trained.slots) if job.save else None
-    if train_once and checkpoint is not None:  # scored as the later seeds will be
-        record = _run_policy(setup, job.seed, Policy(checkpoint, trained.slots))
+
+def _train(setup: Setup, job: Job, reads: Callable[[], dict[str, str]]) -> JobResult:
+    """A training, and its scoring unless other runs do that."""
+    described, earlier = job.experiment.description, read_unfinished(job.unfinished_path)
+    terms = Terms(
+        job, earlier, described["starting_slots"], described["keep_best"],
+        lambda: reads() | earlier.reads,
+    )  # fmt: skip
+    seed = job.seed if described.get("training") is None else described["training"]
+    agent, course = protocols.train(setup, seed, described["training_slots"], terms)
+    slots = terms.policy_slots(course.best_slots if terms.keep_best else course.slots)
+    best = course.best_agent if terms.keep_best else None
+    checkpoint = (best or saved_agent(agent, slots)) if job.save else None
+    if job.experiment.is_training:
+        record = Record({}, {})
     else:
-        record = protocols.run_frozen(setup, job.seed, trained.agent)
-    record.summary["trained_slots"] = trained.slots
-    record.arrays["training_curve"] = trained.curve
-    return record, checkpoint
-
-
-def _saved(agent: Any, trained_slots: int | None) -> bytes:
-    if hasattr(agent, "trained_slots"):
-        agent.trained_slots = trained_slots
-    with TemporaryDirectory() as folder:
-        agent.save(path := Path(folder, "agent.checkpoint"))
-        if not path.is_file():
-            raise InputError("save(path) should write one file at exactly that path")
-        return path.read_bytes()
-
-
-def _run_policy(setup: Setup, seed: int, policy: Policy) -> Record:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "agent.checkpoint")
-        path.write_bytes(policy.checkpoint)
-        record = protocols.run_frozen(replace(setup, checkpoint=path), seed)
-    record.summary.update(
-        policy=bytes_digest(policy.checkpoint), trained_slots=policy.trained_slots
-    )
-    return record
+        with setup.starting_from(best) as frozen:
+            record = protocols.run_frozen(frozen, job.seed, None if terms.keep_best else agent)
+    resumed = described["resumed_before"] + course.resumed
+    record.summary.update(trained_slots=slots, training_s=course.seconds, resumed=resumed)
+    record.arrays["training_curve"] = course.curve
+    return JobResult(record, checkpoint, earlier.reads)
 
 
 @lru_cache(maxsize=1)

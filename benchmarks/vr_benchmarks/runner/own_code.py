@@ -14,7 +14,8 @@ from vr_envs.inputs.user_code import IMPORTED_AT_NS
 
 _BENCHMARKS = Path(__file__).parents[1]
 _FOLDERS = [*vr_envs.__path__, *vr_agents.__path__, str(_BENCHMARKS / "metrics")]
-_FILES = [_BENCHMARKS / "runner" / name for name in ("making.py", "protocols.py", "setup.py")]
+_DECIDING = ("making.py", "protocols.py", "setup.py", "supervising.py")
+_FILES = [_BENCHMARKS / "runner" / name for name in _DECIDING]
 _checked: set[str] = set()
 
 

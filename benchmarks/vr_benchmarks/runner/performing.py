@@ -36,7 +36,7 @@ def perform(job: Job) -> JobResult:
             untraced = {path: path_digest(path) for path in experiment.untraced}
             refuse_changed(differing(experiment.files, untraced))
             if experiment.imports is None:
-                result = make_run(pickle.loads(experiment.setup), job)
+                result = make_run(pickle.loads(experiment.setup), job, _no_reads)
             else:
                 result = _users_code(job.caller.name, experiment.imports).run(job)
             loaded_code_digest()
@@ -48,6 +48,11 @@ def perform(job: Job) -> JobResult:
 def refuse_changed(paths: list[str]) -> None:
     if paths:
         raise InputError(f"{paths[0]} is not as it was when the sweep began")
+
+
+def _no_reads() -> dict[str, str]:
+    loaded_code_digest()
+    return {}
 
 
 class _UsersCode:
@@ -66,15 +71,23 @@ class _UsersCode:
         refuse_changed(differing(experiment.files, trace.files()))
         # Compiled code opens files unseen, so one that a hyperparameter names counts in any case.
         named = {path: (file_stamp(path), path_digest(path)) for path in _named_files(setup)}
-        result = imports.call(partial(make_run, setup, job))
+        trace.note_written(str(job.log_folder))  # perhaps before the training was killed
 
-        files = trace.files()
-        for path, (stamp, content) in named.items():
-            with suppress(OSError):
-                if file_stamp(path) == stamp and not trace.has_written(path):
-                    files.setdefault(path, content)
-        refuse_changed(trace.changed() + differing(experiment.files, files))
-        return result._replace(reads={k: v for k, v in files.items() if k not in experiment.files})
+        def reads() -> dict[str, str]:
+            files = trace.files()
+            for path, (stamp, content) in named.items():
+                with suppress(OSError):
+                    if file_stamp(path) == stamp and not trace.has_written(path):
+                        files.setdefault(path, content)
+            refuse_changed(trace.changed() + differing(experiment.files, files))
+            loaded_code_digest()
+            return {k: v for k, v in files.items() if k not in experiment.files}
+
+        result = imports.call(partial(make_run, setup, job, reads))
+        files = reads()
+        earlier = {k: v for k, v in result.reads.items() if not trace.has_written(k)}
+        refuse_changed(differing(earlier, files))
+        return result._replace(reads=earlier | files)
 
     def _open(self, experiment: Experiment) -> Setup:
         seed_globals(0)  # for a module that draws as it is imported

@@ -2,36 +2,32 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
-from vr_agents.registry import is_saveable, learns, loaded_hyperparameters
+from vr_agents.registry import is_saveable
 from vr_benchmarks.runner.experiments import Experiment, Planned
-from vr_benchmarks.runner.identities import Loaded, Network, call_with_copy, load_agent
+from vr_benchmarks.runner.identities import Network, call_with_copy
 from vr_benchmarks.runner.own_code import code_digest
 from vr_benchmarks.runner.pickling import dumps
-from vr_benchmarks.runner.setup import Setup, episode_config, set_up
+from vr_benchmarks.runner.setup import Setup, episode_config
+from vr_benchmarks.runner.trying import check_transfer, try_out
+from vr_benchmarks.runner.variants import Variant, variants_of
 from vr_benchmarks.storage.claims import BOUND, Entry
 from vr_benchmarks.storage.fingerprints import as_json, digest
-from vr_benchmarks.storage.store import trained_slots_of
+from vr_benchmarks.storage.results import assignments
 from vr_benchmarks.sweep import DEFAULT_STEPS, AgentSpec, Sweep, grid_points
 from vr_envs.errors import InputError
-from vr_envs.simulator import Simulator
 
 MAX_RUNS = 1_000_000
 
 
-class _Variant(NamedTuple):
-    spec: AgentSpec
-    label: str
-    loaded: Loaded
-
-
 def plan(sweep: Sweep) -> list[Planned]:
     """By environment, then by point, then by agent, and each point's bound after its agents."""
-    count = sum(prod(map(len, spec.grid.values())) for spec in sweep.agents)
+    count = sum(
+        prod(map(len, spec.grid.values())) * (len(spec.checkpoints) or sweep.shared_trainings or 1)
+        for spec in sweep.agents
+    )
     runs = len(sweep.env) * prod(map(len, sweep.grid.values())) * count * sweep.seeds
     if runs > MAX_RUNS:
         raise InputError(f"the sweep has {runs:,} runs, and the limit is {MAX_RUNS:,}")
@@ -55,16 +51,16 @@ class _Planner:
         variants = [each for spec in sweep.agents for each in self._variants(spec, networks)]
         if sweep.save_agents and not any(is_saveable(each.loaded.found) for each in variants):
             raise InputError("save_agents: no agent here has the methods save(path) and load(path)")
-        planned = []
+        planned: list[Planned] = []
         for shared in networks:
             bounds: dict[str, Planned] = {}
             for variant in variants:
                 with _blaming(variant.spec):
-                    own = variant.spec.settings
-                    network = self._network(shared.env, shared.settings | own) if own else shared
-                    planned.append(each := self._agent(variant, shared, network))
-                    if sweep.bound and each.entry.bound not in bounds:
-                        bounds[str(each.entry.bound)] = self._bound(each.entry, network)
+                    network = self._changed(shared, variant.spec.settings)
+                    planned += self._agent(variant, shared, network)
+                    entry = planned[-1].entry
+                    if sweep.bound and entry.bound not in bounds:
+                        bounds[str(entry.bound)] = self._bound(entry, network)
             planned += bounds.values()
         return planned
 
@@ -79,49 +75,71 @@ class _Planner:
                 raise InputError(f"steps={self._steps}, but {product}: set only one")
         return network
 
-    def _variants(self, spec: AgentSpec, networks: list[Network]) -> Iterator[_Variant]:
-        with _blaming(spec):
-            if spec.settings:
-                networks = [
-                    self._network(each.env, each.settings | spec.settings) for each in networks
-                ]
-            has_users_code = any(each.has_users_code for each in networks)
-            for swept in grid_points(spec.grid):
-                values = ", ".join(f"{name}={value}" for name, value in as_json(swept).items())
-                loaded = load_agent(spec, swept, networks[0].env, has_users_code)
-                yield _Variant(spec, f"{spec.name} ({values})" if values else spec.name, loaded)
+    def _changed(self, network: Network, changes: dict[str, Any]) -> Network:
+        return self._network(network.env, network.settings | changes) if changes else network
 
-    def _agent(self, variant: _Variant, shared: Network, network: Network) -> Planned:
-        sweep, (spec, _, loaded) = self._sweep, variant
-        trains = sweep.protocol == "holdout" and spec.checkpoint is None and learns(loaded.found)
-        training_slots = self._steps if trains else 0
-        train_once = bool(training_slots) and sweep.train_once
-        setup, facts = call_with_copy(
-            loaded.imports, partial(self._set_up, variant, network.env), network.settings
-        )
-        description = network.identity_of(facts.pop("action_form")) | loaded.identity | facts
-        description |= {"protocol": sweep.protocol, "training_slots": training_slots}
-        description = self._described(network, description | {"train_once": train_once})
-        experiment = Experiment.of(description, setup, network, loaded)
-        entry = self._entry(variant, shared, network, experiment)
-        saveable = is_saveable(loaded.found)
-        shares_policy = train_once and saveable
-        leaves_agent = sweep.protocol == "online" or training_slots > 0
-        save = sweep.save_agents and saveable and leaves_agent and not shares_policy
-        files = shared.files | network.files | experiment.files
+    def _home(self, spec: AgentSpec, network: Network) -> Network:
+        """Where the policies that are scored on this network train."""
+        train_at = self._sweep.train_at
+        return self._changed(network, train_at and train_at | spec.settings)
+
+    def _variants(self, spec: AgentSpec, networks: list[Network]) -> Iterator[Variant]:
+        with _blaming(spec):
+            networks = [self._changed(each, spec.settings) for each in networks]
+            networks += [self._home(spec, each) for each in networks]
+            has_users_code = any(each.has_users_code for each in networks)
+            yield from variants_of(spec, self._sweep, self._steps, networks[0].env, has_users_code)
+
+    def _agent(self, variant: Variant, shared: Network, network: Network) -> Iterator[Planned]:
+        """One for each policy that its seeds share."""
+        sweep, loaded, slots = self._sweep, variant.loaded, variant.training_slots
+        terms = {"protocol": sweep.protocol, "training_slots": slots}
+        terms |= {"keep_best": sweep.keep_best if slots else 0}
+        setup, description = try_out(variant, network, self._episode_slots, sweep.split)
+        description = self._described(network, description | terms)
+        description["train_once"] = slots > 0 and variant.trainings != [None]
+        files, training, trained_at = shared.files | network.files, None, ""
+        if variant.shares_policies:
+            home = self._home(variant.spec, network)
+            home_setup, at_home = try_out(variant, home, None, "train")
+            at_home |= terms | {"env": home.env, "code": self._code}
+            training = Experiment.of(at_home, home_setup, home, loaded)
+            description |= {
+                "trained_by": training.id,
+                "trained_here": home.digest == network.digest,
+            }
+            if not description["trained_here"]:
+                check_transfer(variant, home, network)
+            files |= home.files
+            trained_at = assignments({name: home.shown()[name] for name in sweep.train_at})
+        leaves_agent = sweep.protocol == "online" or (slots > 0 and training is None)
+        save = sweep.save_agents and is_saveable(loaded.found) and leaves_agent
         # An agent that ignores its observations can carry nothing over to a new deployment.
         is_blind = getattr(loaded.found, "ignores_observations", False)
         is_misplaced = is_blind and sweep.protocol == "holdout"
-        return Planned(entry, experiment, files, sweep.seeds, save, shares_policy, is_misplaced)
+        for number in variant.trainings:
+            numbered = description | {"training": number if slots else None}
+            experiment = Experiment.of(numbered, setup, network, loaded, training)
+            entry = self._entry(variant, shared, network, experiment, number)
+            yield Planned(
+                entry._replace(trained_at=trained_at), experiment, files | experiment.files,
+                sweep.seeds, save, training, is_misplaced,
+            )  # fmt: skip
 
     def _entry(
-        self, variant: _Variant, shared: Network, network: Network, experiment: Experiment
+        self,
+        variant: Variant,
+        shared: Network,
+        network: Network,
+        experiment: Experiment,
+        training: int | None,
     ) -> Entry:
-        sweep, (spec, label, loaded) = self._sweep, variant
+        sweep, (spec, label, loaded, *_) = self._sweep, variant
         given, own = shared.shown(), {name: network.shown()[name] for name in spec.settings}
         values = shared.config_values | given
         budget = network.episode_slots if sweep.protocol == "online" else self._steps
-        terms = [label, shared.env, sweep.protocol, budget, sweep.split, sweep.train_once]
+        train_once = sweep.shared_trainings > 0
+        terms = [label, shared.env, sweep.protocol, budget, sweep.split, train_once, training]
         described = experiment.description
         from_checkpoint = _beyond(loaded.identity["hyperparameters"], described["hyperparameters"])
         return Entry(
@@ -134,36 +152,17 @@ class _Planner:
             env=shared.env,
             protocol=sweep.protocol,
             budget=budget,
-            train_once=sweep.train_once,
+            train_once=train_once,
             settings=given,
             replaced=_beyond(described["config"] | given, values),
             own_settings=own,
             hyperparameters=from_checkpoint | as_json(loaded.hyperparameters),
-            agent=digest([loaded.identity, own]),
+            agent=digest([variant.meaning, own]),
             network=shared.digest,
             code=self._code,
             bound=digest(self._described_bound(network)),
+            training=training,
         )
-
-    def _set_up(
-        self, variant: _Variant, env: str, settings: dict[str, Any]
-    ) -> tuple[bytes, dict[str, Any]]:
-        """The pickled setup, and what could not be known of the agent without it."""
-        loaded, checkpoint = variant.loaded, variant.spec.checkpoint
-        setup = set_up(
-            env, settings, loaded.agent, loaded.hyperparameters, checkpoint,
-            slots=self._episode_slots,
-        )  # fmt: skip
-        facts: dict[str, Any] = {"action_form": setup.config.action_form, "starting_slots": 0}
-        if setup.checkpoint is not None:
-            agent = setup.new_agent(Simulator(setup.config).task, 0)
-            slots = trained_slots_of(setup.checkpoint)
-            facts["starting_slots"] = (
-                getattr(agent, "trained_slots", None) if slots is None else slots
-            )
-            if (hyperparameters := loaded_hyperparameters(agent)) is not None:
-                facts["hyperparameters"] = as_json(hyperparameters)
-        return dumps(replace(setup, split=self._sweep.split)), facts
 
     def _bound(self, like: Entry, network: Network) -> Planned:
         from vr_agents.planning.bound import check_bound

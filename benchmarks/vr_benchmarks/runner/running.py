@@ -6,11 +6,11 @@ import os
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
+from time import strftime
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from vr_benchmarks.runner.experiments import Planned
 from vr_benchmarks.runner.failures import Failure, RunsFailed
@@ -18,6 +18,7 @@ from vr_benchmarks.runner.fresh_imports import ImportPath
 from vr_benchmarks.runner.jobs import Caller, Job, JobResult
 from vr_benchmarks.runner.ledger import Ledger
 from vr_benchmarks.runner.plan import plan
+from vr_benchmarks.runner.progress import showing_progress
 from vr_benchmarks.runner.workers import Where, Workers, open_workers
 from vr_benchmarks.storage.results import results_frame, write_results_csv
 from vr_benchmarks.storage.showing import current
@@ -43,7 +44,7 @@ def run(
     """Run a sweep, and return a row for each of its runs.
 
     The sweep is a `Sweep`, a TOML file, or only `keys`, which otherwise replace its own.
-    `workers`, `scheduler`, `time_limit_s` and `shard` are as in `run_sweeps`.
+    The options for where and how it runs are those of `run_sweeps`.
     """
     where = {name: keys.pop(name) for name in Where.model_fields if name in keys}
     if isinstance(sweep, str | Path):
@@ -58,7 +59,8 @@ def run_sweeps(
 ) -> list[pd.DataFrame]:
     """Run several sweeps in one folder, equal runs only once, and return a frame for each.
 
-    `where` may give `workers` or a Dask `scheduler`, a `time_limit_s` for a run, and a `shard`.
+    `where` may give `workers` or a Dask `scheduler`, a `time_limit_s` for a run, a `shard`,
+    and `checkpoint_every_s`.
     """
     options = Where.checked(where, "option")
     plans = [plan(sweep) for sweep in sweeps]
@@ -67,6 +69,10 @@ def run_sweeps(
     ledger = Ledger(store, planned)
     console = Console(stderr=True, quiet=not progress, markup=False, highlight=False)
     alarm = Console(stderr=True, markup=False, highlight=False).print
+    caller = Caller(
+        strftime("%Y%m%d-%H%M%S-") + uuid4().hex[:12], os.getcwd(), ImportPath.here(),
+        dict(ENVIRONMENTS), Path(os.path.abspath(out)), options.checkpoint_every_s,
+    )  # fmt: skip
     with open_workers(options, console.print if progress else alarm) as perform:
         shown_before = _shown_runs(store)
         ledger.open()
@@ -77,7 +83,7 @@ def run_sweeps(
         for label in dict.fromkeys(each.entry.family for each in planned if each.is_misplaced):
             console.print(f"{label} ignores its observations: rank it online, not in holdout.")
         try:
-            failures = _complete(shard_of(planned, options.shard), ledger, perform, console)
+            failures = _complete(shard_of(planned, options.shard), ledger, caller, perform, console)
         except KeyboardInterrupt:
             console.print("Stopped. Finished runs are kept, and the same command resumes.")
             raise
@@ -96,12 +102,12 @@ def run_sweeps(
 
 
 def shard_of(planned: Sequence[Planned], shard: tuple[int, int]) -> Share:
-    """Dealt in turn, whatever is stored. Seeds that score one policy stay together."""
+    """Dealt in turn, whatever is stored. Runs that score one policy stay together."""
     (index, shards), share = shard, []
     turns: dict[Any, int] = {}
     for each in planned:
         for seed in range(each.seeds):
-            hand = each.experiment.key, 0 if each.shares_policy else seed
+            hand = each.policy_key or (each.experiment.key, seed)
             if turns.setdefault(hand, len(turns)) % shards == index - 1:
                 share.append((each, seed))
     return share
@@ -113,28 +119,38 @@ def _shown_runs(store: Store) -> set[tuple[str, str]]:
     return {(each.entry.label, run.name) for each in shown for run in each.runs.values()}
 
 
-def _complete(share: Share, ledger: Ledger, perform: Workers, console: Console) -> list[Failure]:
-    caller = Caller(uuid4().hex, os.getcwd(), ImportPath.here(), dict(ENVIRONMENTS))
-    labels = {each.experiment.key: each.entry.label or "the bound" for each, _ in share}
-    first = [(each, seed) for each, seed in share if not (each.shares_policy and seed)]
-    later = [(each, seed) for each, seed in share if each.shares_policy and seed]
+def _complete(
+    share: Share, ledger: Ledger, caller: Caller, perform: Workers, console: Console
+) -> list[Failure]:
+    """First the trainings and the runs that need none, and then those that score a policy."""
+    later = [(each, seed) for each, seed in share if each.training]
+    untrained = {
+        each.policy_key: Job(
+            each.training, each.entry.training or 0, caller, each.entry.label, True
+        )
+        for each, _ in later
+        if each.training and ledger.training(each) is None
+    }
+    first = sorted(untrained.values(), key=lambda job: job.seed)
+    first += _missing([(each, seed) for each, seed in share if not each.training], ledger, caller)
+    expected = len(_missing(later, ledger, caller))
     failures = []
 
     def results() -> Generator[tuple[Job, JobResult], None, None]:
-        yield from perform(_missing(first, ledger, caller))
+        yield from perform(first)
         jobs = _missing(later, ledger, caller)
-        policies = {each: ledger.policy(each) for each in {job.experiment for job in jobs}}
+        count_done(expected - len(jobs))  # a lost policy was trained again, and is as it was
+        scorers = {each.experiment.key: each for each, _ in later}
+        wanted = {scorers[job.experiment.key].policy_key: job.experiment.key for job in jobs}
+        policies = {policy: ledger.policy(scorers[key]) for policy, key in wanted.items()}
+        jobs = [j._replace(policy=policies[scorers[j.experiment.key].policy_key]) for j in jobs]
         for job in jobs:
-            if policies[job.experiment] is None:
-                yield job, JobResult(failure="Its policy was not trained, because seed 0 failed.\n")
-        jobs = [job._replace(policy=policies[job.experiment]) for job in jobs]
-        yield from perform([job for job in jobs if job.policy])
+            if job.policy is None:
+                yield job, JobResult(failure="It has no policy, because its training failed.\n")
+        yield from perform([job for job in jobs if job.policy is not None])
 
-    total = len(_missing(share, ledger, caller))
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=console, disable=not total, refresh_per_second=2)
-    with bar, closing(results()) as finished:
-        runs = bar.add_task("Running", total=total)
+    progress = showing_progress(console, caller.progress_log, len(first) + expected)
+    with progress as count_done, closing(results()) as finished:
         for job, result in finished:
             failure = result.failure
             try:
@@ -143,10 +159,9 @@ def _complete(share: Share, ledger: Ledger, perform: Workers, console: Console) 
             except InputError as error:
                 failure = f"{error}\n"
             if failure is not None:
-                label = labels[job.experiment.key]
-                path = ledger.keep_failure(job, f"{label}, seed {job.seed}\n{failure}")
-                failures.append(Failure(label, job.seed, failure.splitlines()[-1], path))
-            bar.advance(runs)
+                path = ledger.keep_failure(job, f"{job.title}\n{failure}")
+                failures.append(Failure(job.label, job.seed, failure.splitlines()[-1], path))
+            count_done(1)
     return failures
 
 
@@ -155,6 +170,7 @@ def _missing(share: Share, ledger: Ledger, caller: Caller) -> list[Job]:
     jobs: dict[Any, Job] = {}
     for each, seed in share:
         key = each.experiment.key, seed
-        if ledger.lacks(each, seed) and (key not in jobs or each.saves(seed)):
-            jobs[key] = Job(each.experiment, seed, caller, each.saves(seed))
+        if ledger.lacks(each, seed) and (key not in jobs or each.save):
+            label = each.entry.label or "the bound"
+            jobs[key] = Job(each.experiment, seed, caller, label, each.save)
     return sorted(jobs.values(), key=lambda job: job.seed)

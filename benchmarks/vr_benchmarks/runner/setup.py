@@ -1,8 +1,11 @@
 """Setting up a run: the network's config for an agent, and the agent for the network."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, Self
 
 from vr_agents.loops.seeds import Split, agent_seed
 from vr_agents.registry import (
@@ -52,6 +55,30 @@ class Setup:
             except Exception as error:
                 raise InputError(f"cannot load {self.checkpoint}: {error!r}") from error
         return agent
+
+    @contextmanager
+    def starting_from(self, saved: bytes | None) -> Iterator[Self]:
+        """The setup whose new agents load this checkpoint, if it is one."""
+        if saved is None:
+            yield self
+            return
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, "agent.checkpoint")).write_bytes(saved)
+            yield replace(self, checkpoint=path)
+
+
+def saved_agent(agent: Any, trained_slots: int | None) -> bytes:
+    """Its checkpoint, which says how long it was trained if the agent keeps that count."""
+    counts = hasattr(agent, "trained_slots")
+    if counts:
+        own_count, agent.trained_slots = agent.trained_slots, trained_slots
+    with TemporaryDirectory() as folder:
+        agent.save(path := Path(folder, "agent.checkpoint"))
+        if counts:  # or a checkpoint midway would change the rest of the training
+            agent.trained_slots = own_count
+        if not path.is_file():
+            raise InputError("save(path) should write one file at exactly that path")
+        return path.read_bytes()
 
 
 def set_up(

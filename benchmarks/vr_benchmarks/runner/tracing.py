@@ -87,6 +87,9 @@ class Trace:
         elif event != "os.mkdir" or not os.path.exists(path):
             self._written.add(path)
 
+    def note_written(self, path: str) -> None:
+        self._written.add(path)
+
     def note_read(self, path: str) -> None:
         content = ABSENT
         with suppress(OSError):

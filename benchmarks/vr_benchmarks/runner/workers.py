@@ -18,12 +18,13 @@ Workers = Callable[[list[Job]], Generator[tuple[Job, JobResult], None, None]]
 
 
 class Where(Settings):
-    """Where a sweep's runs are made. None of it changes a score."""
+    """Where and how a sweep's runs are made. None of it is part of what a run is."""
 
     workers: int = setting(1, "Processes on this machine; 0 keeps to this one", ge=0, le=1024)
     scheduler: str | None = setting(None, "A Dask scheduler's address")
     time_limit_s: float | None = setting(None, "The longest that one run may take", "s", gt=0)
     shard: tuple[int, int] = setting((1, 1), "I/N: make only the Ith of N shares of the runs")
+    checkpoint_every_s: float = setting(60.0, "Time between a training's checkpoints", "s", gt=0)
 
     @field_validator("shard", mode="before")
     @classmethod

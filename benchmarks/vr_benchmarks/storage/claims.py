@@ -28,6 +28,8 @@ class Entry(NamedTuple):
     network: str  # the digest of the sweep's settings, and of the files and functions in them
     code: str  # the digest of this project's code
     bound: str | None  # the experiment that bounds the scores on its deployments
+    training: int | None = None  # which of the policies that its seeds share
+    trained_at: str = ""  # the settings that the sweep gave for its training alone
 
 
 class Claim(NamedTuple):

@@ -85,6 +85,10 @@ def cell(value: Any) -> Any:
     return value if isinstance(value, str | int | float) else json.dumps(value)
 
 
+def assignments(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={cell(value)}" for name, value in values.items())
+
+
 def _has_failed(shown: Shown, failures: set[tuple[str, str]]) -> bool:
     seeds = {seed for experiment, seed in failures if experiment == shown.entry.experiment}
     return bool(seeds and seeds - set(map(str, shown.runs)))
@@ -96,6 +100,8 @@ def _row(
     summary = run.summary
     values = summary["config"] | entry.replaced | entry.settings
     row = {"env": entry.env, "agent": entry.label, "protocol": entry.protocol, "seed": run.seed}
+    if entry.training is not None:
+        row["training"] = entry.training
     row |= {name: cell(values[name]) for name in settings if name in values}
     row |= {name: summary[name] for name in _SCORES}
     if bound is not None:
@@ -114,12 +120,14 @@ def _row(
         "code": entry.code[:8],
         "run": run.name,
     }
+    row |= {name: summary[name] for name in ("training_s", "resumed") if name in summary}
+    extras = {"trained_at": entry.trained_at, "keep_best": summary.get("keep_best")}
+    row |= {name: value for name, value in extras.items() if value}
     if (checkpoint := store.checkpoint_path(run)).exists():
         row["checkpoint"] = str(checkpoint)
     if entry.family != entry.label:
         row["family"] = entry.family
     if entry.own_settings:
-        own = (f"{name}={cell(value)}" for name, value in entry.own_settings.items())
-        row["own_settings"] = ", ".join(own)
+        row["own_settings"] = assignments(entry.own_settings)
     row |= {f"param.{name}": cell(value) for name, value in entry.hyperparameters.items()}
     return row | {f"mean_{name}": mean for name, mean in summary["infos"].items()}

@@ -3,6 +3,7 @@
 1. A label means the agent that it was last given to.
 2. A label has one experiment at each point of the grid and each budget: the last one asked for.
 3. A run is left out once a later command has found one of its files changed.
+4. A training's number means one policy at every point and seed: the one that is stored.
 """
 
 from collections.abc import Iterable
@@ -37,7 +38,7 @@ def current(commands: list[Command], runs: Runs) -> list[Shown]:
             place = places.setdefault(entry.place, _Place(entry, has_changed))
             place.consider(claim, has_changed, runs.get(claim.folder, {}))
     order = (claim.entry.place for command in reversed(commands) for claim in command.claims)
-    return [places[name].shown() for name in dict.fromkeys(order) if name in places]
+    return [places[name].shown(runs) for name in dict.fromkeys(order) if name in places]
 
 
 def hidden_labels(commands: list[Command], runs: Runs, shown: Iterable[Shown]) -> list[str]:
@@ -52,11 +53,15 @@ def hidden_labels(commands: list[Command], runs: Runs, shown: Iterable[Shown]) -
     return [label for label in dict.fromkeys(labels) if label != BOUND]
 
 
-def of_one_policy(runs: dict[int, StoredRun]) -> dict[int, StoredRun]:
-    """In order of seed. Where one policy is scored on every seed, only that of the first."""
-    ordered = sorted(runs.items())
-    policy = ordered[0][1].summary.get("policy") if ordered else None
-    return {seed: run for seed, run in ordered if run.summary.get("policy") == policy}
+def _of_one_policy(runs: dict[int, StoredRun], stored: Runs) -> dict[int, StoredRun]:
+    """In order of seed. Where their training is lost, the policy is that of the first."""
+    if not runs:
+        return {}
+    first = runs[min(runs)]
+    folder, number = first.summary.get("policy_run", ("", 0))
+    training = stored.get(folder, {}).get(number)
+    policy = training.summary["saved_agent"] if training else first.summary.get("policy")
+    return {seed: run for seed, run in sorted(runs.items()) if run.summary.get("policy") == policy}
 
 
 @dataclass
@@ -78,8 +83,8 @@ class _Place:
                 self.files |= files
                 self.runs = runs | self.runs
 
-    def shown(self) -> Shown:
-        return Shown(self.entry, {} if self.has_changed else of_one_policy(self.runs))
+    def shown(self, stored: Runs) -> Shown:
+        return Shown(self.entry, {} if self.has_changed else _of_one_policy(self.runs, stored))
 
 
 def _last_seen(commands: list[Command]) -> dict[str, str]:

@@ -4,9 +4,12 @@ So commands can share a folder with no lock, and two folders merge by copying on
 
 runs/EXPERIMENT/SEED.npz          a finished run, with the label that it was made under
 runs/EXPERIMENT/SEED.checkpoint   its trained agent, if that was asked for
+runs/TRAINING/NUMBER.*            the same, for a training whose policy many runs score
 runs/EXPERIMENT-READS/            the same, for runs that read more files as they went
 commands/DIGEST.json              the claims of one command
 failures/EXPERIMENT-SEED.txt      the traceback of a run that has only failed
+unfinished/EXPERIMENT-...npz      the last checkpoint of a training that has not ended
+logs/                             progress, and TensorBoard's events; nothing reads them back
 """
 
 import json
@@ -47,6 +50,10 @@ class Store:
             runs[name] = {run.seed: run for run in found if run is not None}
         return runs
 
+    def run(self, folder: str, seed: int) -> StoredRun | None:
+        path = self.folder / "runs" / folder / f"{seed}.npz"
+        return self._read(path, self._read_run) if path.is_file() else None
+
     def commands(self, runs: Runs) -> list[Command]:
         """What has been asked of this folder, the newest first. Runs vouch for lost commands."""
         paths = (self.folder / "commands" / name for name in self.command_names())
@@ -73,13 +80,18 @@ class Store:
             write_atomically(self.checkpoint_path(run), checkpoint)
             run.summary["saved_agent"] = bytes_digest(checkpoint)
         run.summary["format"] = FORMAT_VERSION
-        path = self.checkpoint_path(run).with_suffix(".npz")
+        path = self.run_path(run)
         write_atomically(path, run_files.encode(run, arrays))
         self._known[str(path)] = file_stamp(path), self._sharing_memory(run)
         return run
 
+    def run_path(self, run: StoredRun) -> Path:
+        return self.folder / "runs" / f"{run.name}.npz"
+
     def checkpoint_path(self, run: StoredRun) -> Path:
-        return self.folder / "runs" / run.folder / f"{run.seed}.checkpoint"
+        """Of the agent that it saved, or of the shared policy that it scored."""
+        folder, seed = run.summary.get("policy_run", (run.folder, run.seed))
+        return self.folder / "runs" / folder / f"{seed}.checkpoint"
 
     def has_checkpoint(self, run: StoredRun) -> bool:
         """Whether the agent that the run saved is there, and whole."""
@@ -126,13 +138,13 @@ class Store:
         return list(format1.claims(None, summaries))
 
 
-def trained_slots_of(checkpoint: Path) -> int | None:
-    """How long a saved agent was trained, if it still lies beside the run that saved it."""
+def summary_beside(checkpoint: Path) -> dict[str, Any]:
+    """That of the run which saved an agent, if it still lies beside the checkpoint."""
     with suppress(OSError, Damaged):
         summary = run_files.read_run(checkpoint.with_suffix(".npz")).summary
         if summary["format"] == 1 or summary.get("saved_agent") == path_digest(checkpoint):
-            return summary.get("trained_slots")
-    return None
+            return summary
+    return {}
 
 
 def _read_command(path: Path) -> Command:

@@ -6,6 +6,7 @@ import pytest
 from vr_benchmarks import Sweep
 from vr_benchmarks.runner.plan import plan
 
+HOLDOUT = "--protocol holdout"
 FIXED = "tests.vr_benchmarks.sample_agents:Fixed"
 EXAMPLES = sorted((Path(__file__).parents[3] / "benchmarks/examples").glob("*.toml"))
 
@@ -73,8 +74,16 @@ def test_failed_runs_set_the_exit_status(command):
         ("--agent ucb --time-limit 0", "time_limit_s=0"),
         ("--agent ucb --shard 0/4", "I from 1 to N"),
         ("--agent ucb --shard 3", "I/N"),
-        ("--agent ucb --checkpoint a --checkpoint b", "given twice for ucb"),
-        ("--agent m=ucb --agent esn --checkpoint m=a --checkpoint m=b", "given twice for m"),
+        ("--agent ucb --train-seeds 3", "train_seeds needs the holdout protocol"),
+        ("--agent ucb --keep-best 3", "keep_best needs the holdout protocol"),
+        ("--agent ucb --checkpoint-every 0", "checkpoint_every_s=0"),
+        (f"--agent ucb {HOLDOUT} --train-once --train-seeds 3", "contradicts"),
+        (f"--agent ucb {HOLDOUT} --train-at num_sbs=3", "needs train_seeds"),
+        (f"--agent ucb {HOLDOUT} --train-once --train-at num_sbs=3,4", "one value of num_sbs"),
+        (f"--agent ucb {HOLDOUT} --train-once --train-at num_sbz=3", "did you mean 'num_sbs'"),
+        (f"--agent ucb {HOLDOUT} --train-once --train-at num_sbs=3", "saved with num_sbs=3"),
+        (f"--agent ucb {HOLDOUT} --train-further", "needs a checkpoint"),
+        (f"--agent {FIXED} {HOLDOUT} --keep-best 2", "save(path)"),
         (r"--agent 'C:\work\agent.py'", "should read module:name"),
         ("--agent ucb --train-once", "needs the holdout protocol"),
         ("--agent ucb --param ubc.x=1", "did you mean 'ucb'"),

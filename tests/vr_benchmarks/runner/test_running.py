@@ -67,7 +67,7 @@ def test_shards_fill_one_folder_between_them_and_train_a_shared_policy_once(tmp_
         run_small(tmp_path / str(len(made)), Counting, Careless, shard=shard, **keys)
         made.append(len(stored_files(tmp_path / str(len(made)))))
         run_small(tmp_path / "shared", Counting, Careless, shard=shard, **keys)
-    assert sum(made) == len(stored_files(tmp_path / "whole")) == 9
+    assert sum(made) == len(stored_files(tmp_path / "whole")) == 9 + 1
     assert min(made) > 0
     columns = ["agent", "seed", "score", "bound"]
     assert load_results(tmp_path / "shared")[columns].equals(whole[columns])

@@ -8,13 +8,15 @@ import random
 import shutil
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import mkdtemp
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from tests.vr_benchmarks.sample_agents import POLICY, run_small
+from tests.vr_benchmarks.sample_agents import MARKED, POLICY, run_small
 from vr_benchmarks import load_results
 from vr_benchmarks.reporting.conditions import condition_columns
 from vr_benchmarks.runner.ledger import Ledger
@@ -31,6 +33,9 @@ FILES = {
     "sites.csv": "x,y\n0,0\n{0}50,0",
     "loss.py": "def loss(m):\n    return int(open('db.txt').read()) + m / 1{0}",
     "db.txt": "9{0}",
+    "t/agent.py": MARKED + "# {0}",
+    "first.json": "[1, {0}]",
+    "second.json": "[2, {0}]",
 }
 AGENTS = {"a": "a/agent.py:policy", "b": "b/agent.py:policy", "greedy": "greedy"}
 NETWORKS = {
@@ -43,7 +48,10 @@ NEEDS = {
     "b": ["b/agent.py", "b/helper.py", "weights.txt"],
     "scenario": ["campus.toml", "sites.csv"],
     "path_loss": ["loss.py", "db.txt"],
+    "trained": ["t/agent.py", "weights.txt"],
+    "loaded": ["t/agent.py", "first.json", "second.json"],
 }
+NEEDS["further"] = [*NEEDS["loaded"], "weights.txt"]
 MOST_SEEDS = 3
 
 
@@ -79,6 +87,8 @@ def fresh_scores(tmp_path_factory):
 
 
 class History:
+    editable = tuple(FILES)[:-3]
+
     def __init__(self, seed, root, fresh_scores):
         self.random, self.root, self.fresh_scores = random.Random(seed), root, fresh_scores
         self.versions = dict.fromkeys(FILES, 0)
@@ -95,7 +105,7 @@ class History:
         os.chdir(folder)
 
     def edit(self):
-        name = self.random.choice(list(FILES))
+        name = self.random.choice(self.editable)
         self.versions[name] = (self.versions[name] + self.random.choice([1, 2])) % 3
         write(".", {name: self.versions[name]})
         self.owed = {row for row in self.owed if name not in needs(*row[:2])}
@@ -148,10 +158,14 @@ class History:
         shutil.rmtree(there)
         self.go_to(here)
 
-    def check(self):
+    def results(self):
         stored = {file.as_posix() for file in Path("out").glob("runs/*/*.npz")}
         assert self.stored <= stored
-        self.stored, shown, results = stored, set(), load_results("out")
+        self.stored = stored
+        return load_results("out")
+
+    def check(self):
+        shown, results = set(), self.results()
         assert not results.duplicated([*condition_columns(results), "agent", "seed"]).any()
         for row in results.to_dict("records"):
             network = "scenario" if pd.notna(row.get("scenario")) else "plain"
@@ -160,6 +174,92 @@ class History:
             versions = tuple((name, self.versions[name]) for name in needs(*terms[:2]))
             assert row["score"] == self.fresh_scores(*terms, versions)[row["seed"]], row
             shown.add((*terms, row["seed"]))
+        assert self.owed <= shown
+
+
+def training_sweep(label, home, steps, sizes, trainings, seeds):
+    agent = {"agent": "t/agent.py:Agent", "label": label}
+    keys = {"train_at": NETWORKS[home] | {"num_sbs": 2} if home else {}}
+    if label == "trained":
+        keys["train_seeds"] = trainings
+    else:
+        agent["checkpoint"] = ["first.json", "second.json"]
+        keys["train_further"] = label == "further"
+    return run_small(
+        "out", agent, protocol="holdout", steps=steps, seeds=seeds, grid={"num_sbs": sizes},
+        settings={"slots_per_period": 10}, workers=0, checkpoint_every_s=1e-9, **keys,
+    )  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def fresh_trainings(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("fresh")
+
+    @cache
+    def rows(label, home, steps, versions):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(mkdtemp(dir=scratch))
+            write(".", dict(versions))
+            results = training_sweep(label, home, steps, [2, 3], 2, 2)
+            return results.set_index(["num_sbs", "training", "seed"])[["score", "steps"]]
+
+    return rows
+
+
+class TrainingHistory(History):
+    """Of several trainings or checkpoints to a label, trained here or elsewhere, and killed."""
+
+    editable = (*NEEDS["further"], *NEEDS["scenario"], *NEEDS["path_loss"])
+
+    def command(self, meanwhile=None, label=None):
+        choose = self.random.choice
+        label = label or choose(["trained", "trained", "loaded", "further"])
+        home = "" if label == "loaded" else choose(["", "", "scenario", "path_loss"])
+        trainings = choose([1, 2]) if label == "trained" else 2
+        self.last = (
+            label,
+            home,
+            choose([4, 6]),
+            choose([[2], [3], [2, 3]]),
+            trainings,
+            choose([1, 2]),
+        )
+        self.repeat(meanwhile)
+
+    def repeat(self, meanwhile=None):
+        label, home, steps, sizes, trainings, seeds = terms = self.last
+        self.give(label, home)
+        with pytest.MonkeyPatch.context() as patch:
+            if meanwhile:
+                self.interrupt(patch, meanwhile)
+            training_sweep(*terms)
+        self.give(label, home)
+        places = product(sizes, range(trainings), range(seeds))
+        self.owed |= {(label, home, steps, *place) for place in places}
+
+    def give(self, label, home):
+        self.owed = {row for row in self.owed if row[0] != label or row[1] == home}
+
+    def kill_a_training(self):
+        """It goes on at once, after an edit, or whenever chance repeats the command."""
+        with pytest.MonkeyPatch.context() as patch, suppress(Killed, KeyboardInterrupt):
+            patch.setenv("DIE_AFTER", "3")
+            patch.setattr(Ledger, "close", raise_killed)
+            self.command(label=self.random.choice(["trained", "further"]))
+        for event in self.random.choice([[], [self.repeat], [self.edit, self.repeat]]):
+            event()
+
+    def check(self):
+        shown = set()
+        for row in self.results().to_dict("records"):
+            label, home = row["agent"], str(row.get("trained_at")).partition("=")[0]
+            terms = label, home * (home in NETWORKS), row["budget"]
+            place = row["num_sbs"], row["training"], row["seed"]
+            versions = tuple((name, self.versions[name]) for name in needs(*terms[:2]))
+            fresh = self.fresh_scores(*terms, versions).loc[place]
+            np.testing.assert_array_equal([row["score"], row["steps"]], fresh, str(row))
+            assert (*terms, *place) not in shown
+            shown.add((*terms, *place))
         assert self.owed <= shown
 
 
@@ -174,8 +274,18 @@ def raise_killed(*_):
 @pytest.mark.parametrize("seed", range(HISTORIES))
 def test_every_row_shown_is_what_a_fresh_folder_gives(seed, tmp_path, monkeypatch, fresh_scores):
     monkeypatch.chdir(tmp_path)
-    history = History(seed, tmp_path, fresh_scores)
-    commands = [history.command, history.kill, history.together]
+    live(History(seed, tmp_path, fresh_scores))
+
+
+@pytest.mark.parametrize("seed", range(HISTORIES))
+def test_so_is_every_row_of_a_shared_policy(seed, tmp_path, monkeypatch, fresh_trainings):
+    monkeypatch.chdir(tmp_path)
+    history = TrainingHistory(seed, tmp_path, fresh_trainings)
+    live(history, history.kill_a_training)
+
+
+def live(history, *more_commands):
+    commands = [history.command, history.kill, history.together, *more_commands]
     events = [*commands, history.edit, history.edit, history.move, history.merge]
     for event in [*history.random.choices(events, k=EVENTS), history.command]:
         event()

@@ -34,7 +34,11 @@ def run(
     params: options.Params = None,
     checkpoints: Annotated[
         list[str] | None,
-        Option("--checkpoint", metavar="[LABEL=]FILE", help="Start an agent from a saved one."),
+        Option(
+            "--checkpoint",
+            metavar="[LABEL=]FILE",
+            help="Start an agent from a saved one. Repeat it for each of a method's trainings.",
+        ),
     ] = None,
     protocol: Annotated[str | None, Option(help="online or holdout. [default: online]")] = None,
     seeds: Annotated[int | None, Option(help="Deployments at each point. [default: 10]")] = None,
@@ -49,9 +53,27 @@ def run(
     split: Annotated[
         str | None, Option(help="The seed range to score: test, tune or train. [default: test]")
     ] = None,
+    train_seeds: Annotated[
+        int | None,
+        Option(metavar="N", help="Under holdout, train N policies, and score each on every seed."),
+    ] = None,
     train_once: Annotated[
-        bool, Option("--train-once", help="Under holdout, score one policy on every seed.")
+        bool, Option("--train-once", help="The same as --train-seeds 1.")
     ] = False,
+    train_at: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="A setting that differs while those policies train."),
+    ] = None,
+    train_further: Annotated[
+        bool, Option("--train-further", help="Under holdout, train checkpoints for --steps more.")
+    ] = False,
+    keep_best: Annotated[
+        int | None,
+        Option(metavar="N", help="Keep each training's best policy on N tuning deployments."),
+    ] = None,
+    checkpoint_every: Annotated[
+        float, Option(metavar="SECONDS", help="The time between a training's checkpoints.")
+    ] = 60,
     save_agents: Annotated[
         bool, Option("--save-agents", help="Keep each trained agent's checkpoint.")
     ] = False,
@@ -80,7 +102,9 @@ def run(
         "seeds": seeds,
         "steps": steps,
         "split": split,
-        "train_once": train_once or None,
+        "train_seeds": 1 if train_once and train_seeds is None else train_seeds,
+        "train_once": train_once if train_once or train_seeds else None,
+        "keep_best": keep_best,
         "save_agents": save_agents or None,
         "bound": bound or None,
     }
@@ -88,14 +112,20 @@ def run(
     keys |= {name: value for name, value in flags.items() if value is not None}
     if "agents" not in keys:
         raise InputError("name an agent with --agent; `vr-bench list` shows them")
+    further = keys.pop("train_further", False)  # which is checked once the checkpoints are in
     keys = Sweep.checked(keys, "sweep key").model_dump()
     for name, values in options.read_assignments(settings, "--set").items():
         options.assign(keys, "settings", name, values)
+    for name, values in options.read_assignments(train_at, "--train-at").items():
+        if len(values) > 1:
+            raise InputError(f"--train-at takes one value of {name}, not several")
+        keys["train_at"][name] = values[0]
+    keys["train_further"] = train_further or further
     options.apply_params(keys["agents"], params)
     options.apply_checkpoints(keys["agents"], checkpoints)
     sweep = Sweep.checked(keys, "sweep key")
     where = {"workers": workers, "scheduler": scheduler, "time_limit_s": time_limit, "shard": shard}
-    (_list_runs if dry_run else _run)(sweep, out, **where)
+    (_list_runs if dry_run else _run)(sweep, out, checkpoint_every_s=checkpoint_every, **where)
 
 
 def _run(sweep: Sweep, out: Path, **where: Any) -> None:
@@ -121,11 +151,13 @@ def _list_runs(sweep: Sweep, out: Path, **where: Any) -> None:
 
     shard, planned = Where.checked(where, "option").shard, plan(sweep)
     ledger, names = Ledger(Store(out), planned), [*sweep.settings, *sweep.grid]
+    numbered = any(each.entry.training for each in planned)
     rows = [
         [
             each.entry.env,
             *(shown_value(cell(each.entry.settings[name])) for name in names),
             shown_name(each.entry.label, each.entry.privileged),
+            *([shown_value(each.entry.training)] if numbered else []),
             str(seed),
             "to run" if ledger.lacks(each, seed) else "stored",
         ]
@@ -133,7 +165,7 @@ def _list_runs(sweep: Sweep, out: Path, **where: Any) -> None:
         if each.entry.label
     ]
     note = f"{len(rows)} runs, of which {sum(row[-1] == 'stored' for row in rows)} are stored."
-    header = ["env", *names, "agent", "seed", "state"]
+    header = ["env", *names, "agent", *["training"] * numbered, "seed", "state"]
     TextTable(
         f"Runs under the {sweep.protocol} protocol", note, header, rows, len(names) + 2
     ).print()
