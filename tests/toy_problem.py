@@ -16,7 +16,7 @@ from vr_envs.network.catalogue import Catalogue
 from vr_envs.network.deployment import update_gains
 from vr_envs.network.observation_layout import CANDIDATE
 from vr_envs.network.scoring import Measure, Scoring
-from vr_envs.network.stages import ILLEGAL_ACTION, all_legal, hand_out, total_infos
+from vr_envs.network.stages import advance, total_infos
 from vr_envs.physics.randomness import stream_key, uniform
 from vr_envs.problems.base import Problem
 from vr_envs.settings import with_defaults
@@ -89,8 +89,7 @@ class ToyProblem(Problem):
 
     def slot_kernel(self):
         offsets = tuple(self.features[name].slice.start for name in ("queue", "work"))
-        arrays = self.network, self.outcome, self.state, self.network_choices()
-        return BoundKernel(play_slot, *arrays, offsets)
+        return BoundKernel(play_slot, self.network, self.outcome, self.state, offsets)
 
     def move(self, rows, elapsed_s):
         positions = self.deployment.user_positions
@@ -104,9 +103,7 @@ class ToyProblem(Problem):
 
 
 @kernel
-def play_slot(network, outcome, state, choices, offsets, actions, observations, start, stop):
-    if not all_legal(actions, choices, start, stop):
-        return ILLEGAL_ACTION
+def play_slot(network, outcome, state, offsets, actions, start, stop):
     events = 0
     for env in range(start, stop):
         key = stream_key(network.keys[env], ARRIVALS, network.slots[env])
@@ -124,5 +121,5 @@ def play_slot(network, outcome, state, choices, offsets, actions, observations, 
                 total += outcome.profit[env, sbs, place]
             outcome.sbs_infos[env, sbs, SCORE] = total
         total_infos(outcome, env)
-        events += hand_out(network, env, observations)
+        events += advance(network, env)
     return events

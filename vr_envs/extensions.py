@@ -40,11 +40,11 @@ def batch_of(problem: Problem) -> Batch:
         "candidates": network.candidates,
         "user_ids": outcome.user_ids,
     }
-    by_name = np.moveaxis(_read_only(outcome.sbs_infos), -1, 0)
+    by_name = np.moveaxis(read_only(outcome.sbs_infos), -1, 0)
     return Batch(
         config=problem.config,
         infos=dict(zip(problem.info_names, by_name, strict=True)),
-        **{name: _read_only(array) for name, array in arrays.items()},
+        **{name: read_only(array) for name, array in arrays.items()},
     )
 
 
@@ -132,7 +132,7 @@ class Extensions:
         return function(batch)
 
 
-def _read_only(array: np.ndarray) -> np.ndarray:
+def read_only(array: np.ndarray) -> np.ndarray:
     view = array.view()
     view.flags.writeable = False
     return view

@@ -13,10 +13,10 @@ import numpy as np
 
 from vr_envs.config import NetworkConfig
 from vr_envs.errors import InputError
-from vr_envs.extensions import Extensions, extra_sizes
+from vr_envs.extensions import Extensions, extra_sizes, read_only
 from vr_envs.inputs.user_code import seeded_globals
 from vr_envs.inputs.validators import is_function
-from vr_envs.network.stages import ILLEGAL_ACTION
+from vr_envs.network.actions import ActionPacker
 from vr_envs.physics.randomness import EpisodeStreams
 from vr_envs.problems.base import Problem
 from vr_envs.problems.threads import OnThreads
@@ -30,12 +30,17 @@ class Simulator:
     """The one implementation of the dynamics, behind every view. It never resets by itself.
 
     After a step, `outcome` holds the slot, and `truncated`, `new_period` and `deployment_changed`
-    a flag for each network; the next step overwrites them all.
+    a flag for each network; the next step overwrites them all. Unless `copy` is true, it overwrites
+    the observations that `step` and `reset` return too, which are then read-only.
     """
 
-    def __init__(self, config: NetworkConfig, num_envs: int = 1, num_threads: int = 1) -> None:
+    def __init__(
+        self, config: NetworkConfig, num_envs: int = 1, num_threads: int = 1, copy: bool = True
+    ) -> None:
         _check_count("num_envs", num_envs, MAX_ENVS)
         _check_count("num_threads", num_threads, MAX_THREADS)
+        if not isinstance(copy, bool | np.bool):
+            raise InputError(f"copy={copy!r}: it should be True or False")
         problem_class = pkgutil.resolve_name(config.problem)
         extras = _probe_extras(config)
         empty: Problem = problem_class(config, 0, *extras)
@@ -47,6 +52,7 @@ class Simulator:
             )
         self.config: Any = config
         self.num_envs = int(num_envs)
+        self.copy = bool(copy)
         self.task = Task(empty)
         self.problem: Any = problem_class(config, self.num_envs, *extras)
         self.deployment, self.outcome = self.problem.deployment, self.problem.outcome
@@ -61,6 +67,7 @@ class Simulator:
 
         self._observations = self.problem.network.observations
         self.action_shape = (self.num_envs, config.num_sbs, *self.task.action_space.shape)
+        self._packer = ActionPacker(empty.choices(), self.num_envs, config.num_sbs)
         self._extensions = Extensions(self.problem, extras[1])
         threaded = min(num_threads, num_envs) > 1
         self._player = (
@@ -100,7 +107,7 @@ class Simulator:
             self._prepare(rows)
         self.outcome.user_ids[chosen] = self.candidates[chosen]
         self._ready = True
-        return self.observe()
+        return self._hand_out()
 
     def step(self, actions: Any) -> np.ndarray:
         """Play a slot everywhere: actions (networks, SBSs, ...) -> new observations.
@@ -114,28 +121,22 @@ class Simulator:
         )
         if self.before_step:
             self.before_step(self)
-        observations = np.empty(self._observations.shape, np.float32)
-        events = self._player.call(actions, observations, 0, self.num_envs)
-        if events == ILLEGAL_ACTION:
-            raise self._out_of_range(actions)
+        events = self._player.call(self._packer.pack(actions), 0, self.num_envs)
         self.last_actions = actions
         if self.had_event:
             self._clear_flags()
         if self._extensions.scores:
             self._extensions.score()
         if events:
-            self._handle_events(observations)
-        if self._extensions.observes:
-            observations = self.observe()
+            self._handle_events()
+        observations = self._hand_out()
         if self.after_step:
             self.after_step(self)
         return observations
 
     def observe(self) -> np.ndarray:
         """A fresh copy of the present observations: (networks, SBSs, size)."""
-        if self._extensions.observes:
-            self._extensions.observe()
-        return self._observations.copy()
+        return self._hand_out() if self.copy else self._hand_out().copy()
 
     def action_masks(self) -> np.ndarray:
         return self.task.action_masks(self._observations)
@@ -154,7 +155,7 @@ class Simulator:
 
         Each copy has draws of its own, so none of them tells what the original will meet.
         """
-        copies = Simulator(self.config, num_envs)
+        copies = Simulator(self.config.model_copy(update=self.problem.recordings), num_envs)
         for target, source in zip(copies.problem.arrays(), self.problem.arrays(), strict=True):
             target[:] = source[row]
         copies.outcome.user_ids[:] = copies.candidates
@@ -166,6 +167,12 @@ class Simulator:
         copies.problem.redraw_future()
         copies._ready = True
         return copies
+
+    def _hand_out(self) -> np.ndarray:
+        """The observations are state as well: a slot rewrites only those that it changes."""
+        if self._extensions.observes:
+            self._extensions.observe()
+        return self._observations.copy() if self.copy else read_only(self._observations)
 
     def _draw_episode(self, row: int, seed: int | None) -> None:
         last = self._episodes[row]
@@ -198,7 +205,7 @@ class Simulator:
             wait = np.minimum(wait, config.refresh_slots - slots % config.refresh_slots)
         self.problem.network.event_slots[rows] = slots + wait
 
-    def _handle_events(self, observations: np.ndarray) -> None:
+    def _handle_events(self) -> None:
         """End episodes, move what moves and start periods, wherever one of them is due."""
         config, self.had_event = self.config, True
         due = self.slots >= self.problem.network.event_slots
@@ -208,7 +215,6 @@ class Simulator:
         if len(rows):
             with self._seeding_globals(rows):
                 self._refresh(rows)
-            observations[rows] = self._observations[rows]
 
     def _refresh(self, rows: np.ndarray) -> None:
         config, slots = self.config, self.slots[rows]
@@ -227,15 +233,6 @@ class Simulator:
         self.outcome.user_ids[:] = self.candidates  # they lag by a slot where candidates change
         self.truncated[:] = self.new_period[:] = self.deployment_changed[:] = False
         self.had_event = False
-
-    def _out_of_range(self, actions: np.ndarray) -> InputError:
-        choices = self.task.native_action_space.nvec
-        env, sbs, part = np.argwhere((actions < 0) | (actions >= choices))[0]
-        where = f"SBS {sbs}" + (f" of network {env}" if self.num_envs > 1 else "")
-        return InputError(
-            f"part {part} of the action of {where} is {actions[env, sbs, part]}; "
-            f"it should be from 0 to {choices[part] - 1}"
-        )
 
 
 def _probe_extras(config: NetworkConfig) -> tuple[int, tuple[str, ...]]:

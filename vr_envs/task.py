@@ -9,11 +9,10 @@ from gymnasium import spaces
 
 from vr_envs.errors import InputError, unknown_name
 from vr_envs.jit.decorators import BoundKernel
+from vr_envs.network.actions import READABLE_TYPES
 from vr_envs.network.catalogue import Catalogue
 from vr_envs.network.observation_layout import BOUND
 from vr_envs.problems.base import Problem
-
-_INT64 = np.dtype(np.int64)
 
 
 class Task:
@@ -73,11 +72,11 @@ class Task:
         return self.action_space.contains(_whole_numbers(action))
 
     def native_actions(self, actions: np.ndarray, observations: np.ndarray) -> np.ndarray:
-        """Actions of this task's form as contiguous int64 native ones, their range unchecked."""
+        """Actions of this task's form as contiguous native ones, their range unchecked."""
         form = self.config.action_form
         if form == "scores":
             return self._decode(actions, observations)
-        if actions.dtype != _INT64:
+        if actions.dtype not in READABLE_TYPES:
             actions = _whole_numbers(actions)
         if form == "catalogue":
             return self.catalogue.actions(actions, observations)

@@ -120,5 +120,7 @@ def prefetch(typing_context: Any, array: Any) -> Any:
         with cgutils.for_range_slice(builder, size.type(0), size, line) as (offset, _):
             emit_keep_rolled(builder)
             builder.call(fetch, [builder.gep(start, [offset]), *flags])
+        last_byte = builder.sub(size, size.type(1))  # a line further, unless the array is aligned
+        builder.call(fetch, [builder.gep(start, [last_byte]), *flags])
 
     return types.void(array), generate

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-WIDTH = 8
+WIDTH, WIDE = 8, 16
 
 
 class Lanes(np.lib.mixins.NDArrayOperatorsMixin):
@@ -105,19 +105,23 @@ def repeated(value: Any) -> Lanes:
     return Lanes(np.full(WIDTH, value))
 
 
-def _window(start: int, stop: int) -> np.ndarray:
+def _window(start: int, stop: int, width: int) -> np.ndarray:
     """Indices rather than a slice, which would hide a window that passes the array's end."""
-    return np.arange(int(start), min(int(stop), int(start) + WIDTH))
+    return np.arange(int(start), min(int(stop), int(start) + width))
 
 
-def load(array: np.ndarray, start: int, stop: int) -> Lanes:
-    values, indices = np.zeros(WIDTH, array.dtype), _window(start, stop)
+def load(array: np.ndarray, start: int, stop: int, width: int = WIDTH) -> Lanes:
+    values, indices = np.zeros(width, array.dtype), _window(start, stop, width)
     values[: len(indices)] = array[indices]
     return Lanes(values)
 
 
+def load_wide(array: np.ndarray, start: int, stop: int) -> Lanes:
+    return load(array, start, stop, WIDE)
+
+
 def store(array: np.ndarray, start: int, stop: int, lanes: Lanes) -> None:
-    indices = _window(start, stop)
+    indices = _window(start, stop, len(lanes.values))
     array[indices] = lanes.values[: len(indices)]
 
 
@@ -126,7 +130,7 @@ def gather(array: np.ndarray, indices: Lanes) -> Lanes:
 
 
 def as_bits(mask: Lanes) -> np.uint64:
-    return np.uint64(np.packbits(mask.values, bitorder="little")[0])
+    return np.uint64(mask.values @ (1 << np.arange(len(mask.values))))
 
 
 def total(lanes: Lanes) -> Any:

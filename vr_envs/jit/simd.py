@@ -3,11 +3,12 @@
 A slot's loops run over five SBSs or ten users, too few for LLVM to vectorise them well, so the hot
 ones say so themselves. Arithmetic, comparisons, `min`, `max` and `math.sqrt` work lane by lane, and
 a plain number stands for itself in every lane. `convert`, `reinterpret` and `where` take plain
-numbers too, so that one formula serves both.
+numbers too, so that one formula serves both. `load_wide` gives a long loop sixteen at a time.
 """
 
 import math
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -18,28 +19,32 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from vr_envs.jit import plain
 from vr_envs.jit.intrinsics import emit_keep_rolled, intrinsic
 
-WIDTH = plain.WIDTH
+WIDTH, WIDE = plain.WIDTH, plain.WIDE
 Lanes = Any  # in annotations
 
 _INDEX = ir.IntType(32)
-_NUMBERS = ir.Constant(ir.VectorType(_INDEX, WIDTH), list(range(WIDTH)))
+
+
+def _indices(values: Iterable[int]) -> Any:
+    listed = list(values)
+    return ir.Constant(ir.VectorType(_INDEX, len(listed)), listed)
 
 
 class _LanesType(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
 def _like(kind: Any, dtype: Any) -> Any:
-    return _LanesType(dtype) if isinstance(kind, _LanesType) else dtype
+    return _LanesType(dtype, kind.width) if isinstance(kind, _LanesType) else dtype
 
 
 def _common(*kinds: Any) -> Any:
@@ -48,9 +53,9 @@ def _common(*kinds: Any) -> Any:
     return lanes.pop() if len(lanes) == 1 else None
 
 
-def _repeat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, _INDEX(0))
-    return builder.shuffle_vector(first, first, _NUMBERS.type(None))
+def _repeat(builder: Any, value: Any, width: int = WIDTH) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, width)(None), value, _INDEX(0))
+    return builder.shuffle_vector(first, first, _indices([0] * width))
 
 
 def _as(context: Any, builder: Any, value: Any, kind: Any, target: Any) -> Any:
@@ -58,7 +63,7 @@ def _as(context: Any, builder: Any, value: Any, kind: Any, target: Any) -> Any:
         return context.cast(builder, value, kind, target)
     if isinstance(kind, _LanesType):
         return value
-    return _repeat(builder, context.cast(builder, value, kind, target.dtype))
+    return _repeat(builder, context.cast(builder, value, kind, target.dtype), target.width)
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
@@ -89,7 +94,7 @@ _ARITHMETIC = {  # LLVM's instruction for floats, signed and unsigned integers
 def _define(operation: Any) -> None:
     def result_type(left: Any, right: Any) -> Any:
         lanes = _common(left, right)
-        return _LanesType(types.boolean) if lanes and operation in _COMPARISONS else lanes
+        return _like(lanes, types.boolean) if lanes and operation in _COMPARISONS else lanes
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes = _common(*signature.args)
@@ -113,7 +118,9 @@ for _operation in (*_ARITHMETIC, *_COMPARISONS, *_EXTREMES):
     _define(_operation)
 type_callable(math.sqrt)(lambda context: lambda lanes: _common(lanes))
 lower_builtin(math.sqrt, _LanesType)(
-    lambda context, builder, signature, args: _call(builder, "llvm.sqrt.v8f32", args[0].type, *args)
+    lambda context, builder, signature, args: _call(
+        builder, f"llvm.sqrt.{_suffix(signature.return_type)}", args[0].type, *args
+    )
 )
 
 
@@ -148,11 +155,14 @@ def reinterpret(typing_context: Any, value: Any, number_class: Any) -> Any:
 
 @intrinsic
 def where(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """A choice that stays free of branches, which LLVM would make of many a plain `if`."""
     result = _common(chosen, otherwise) or _like(condition, types.unliteral(chosen))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         first = _as(context, builder, args[1], chosen, result)
-        return builder.select(args[0], first, _as(context, builder, args[2], otherwise, result))
+        choice = builder.select(args[0], first, _as(context, builder, args[2], otherwise, result))
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
 
     return result(condition, chosen, otherwise), generate
 
@@ -162,7 +172,7 @@ def counting(typing_context: Any, start: Any) -> Any:
     """start, start + 1, ..., as uint32."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.add(_repeat(builder, args[0]), _NUMBERS)
+        return builder.add(_repeat(builder, args[0]), _indices(range(WIDTH)))
 
     return _LanesType(types.uint32)(types.uint32), generate
 
@@ -172,37 +182,50 @@ def repeated(typing_context: Any, value: Any) -> Any:
     return _LanesType(value)(value), lambda context, builder, _, args: _repeat(builder, args[0])
 
 
-def _window(context: Any, builder: Any, array: Any, args: Any) -> tuple[Any, Any, Any]:
+def _window(context: Any, builder: Any, array: Any, args: Any, width: int) -> tuple[Any, Any, Any]:
     """For (array, start, stop): a pointer to the lanes, how many are wanted, and their mask."""
     emit_keep_rolled(builder)
     assert (array.ndim, array.layout, array.dtype.bitwidth) == (1, "C", 32)
     view = context.make_array(array)(context, builder, args[0])
-    vector = ir.VectorType(context.get_data_type(array.dtype), WIDTH)
+    vector = ir.VectorType(context.get_data_type(array.dtype), width)
     pointer = builder.bitcast(builder.gep(view.data, [args[1]]), vector.as_pointer())
     count = builder.trunc(builder.sub(args[2], args[1]), _INDEX)
     if context.enable_boundscheck:
-        for lane in range(WIDTH):
+        for lane in range(width):
             with builder.if_then(builder.icmp_signed(">", count, _INDEX(lane))):
                 index = builder.add(args[1], cgutils.intp_t(lane))
                 cgutils.do_boundscheck(context, builder, index, view.nitems)
-    return pointer, count, builder.icmp_signed("<", _NUMBERS, _repeat(builder, count))
+    return (
+        pointer,
+        count,
+        builder.icmp_signed("<", _indices(range(width)), _repeat(builder, count, width)),
+    )
 
 
-def _suffix(array: Any) -> str:
-    return "v8f32.p0" if array.dtype == types.float32 else "v8i32.p0"
+def _suffix(lanes: Any) -> str:
+    return f"v{lanes.width}{'f' if lanes.dtype == types.float32 else 'i'}32"
+
+
+def _loading(array: Any, width: int) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, _, mask = _window(context, builder, array, args, width)
+        vector = context.get_value_type(signature.return_type)
+        name = f"llvm.masked.load.{_suffix(signature.return_type)}.p0"
+        return _call(builder, name, vector, pointer, _INDEX(4), mask, vector(None))
+
+    return _LanesType(array.dtype, width)(array, types.intp, types.intp), generate
 
 
 @intrinsic
 def load(typing_context: Any, array: Any, start: Any, stop: Any) -> Any:
     """The first lanes of array[start:stop], and 0 in any that it does not fill."""
+    return _loading(array, WIDTH)
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer, _, mask = _window(context, builder, array, args)
-        vector = context.get_value_type(signature.return_type)
-        name = f"llvm.masked.load.{_suffix(array)}"
-        return _call(builder, name, vector, pointer, _INDEX(4), mask, vector(None))
 
-    return _LanesType(array.dtype)(array, types.intp, types.intp), generate
+@intrinsic
+def load_wide(typing_context: Any, array: Any, start: Any, stop: Any) -> Any:
+    """The same for WIDE lanes, which do not mix with the others."""
+    return _loading(array, WIDE)
 
 
 @intrinsic
@@ -210,15 +233,18 @@ def store(typing_context: Any, array: Any, start: Any, stop: Any, lanes: Any) ->
     """Write as many lanes as array[start:stop] has room for."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer, count, mask = _window(context, builder, array, args)
-        with builder.if_else(builder.icmp_signed(">=", count, _INDEX(WIDTH))) as (whole, part):
+        pointer, count, mask = _window(context, builder, array, args, lanes.width)
+        with builder.if_else(builder.icmp_signed(">=", count, _INDEX(lanes.width))) as (
+            whole,
+            part,
+        ):
             with whole:  # a masked store is slow on some processors
                 builder.store(args[3], pointer, align=4)
             with part:
-                name = f"llvm.masked.store.{_suffix(array)}"
+                name = f"llvm.masked.store.{_suffix(signature.args[3])}.p0"
                 _call(builder, name, ir.VoidType(), args[3], pointer, _INDEX(4), mask)
 
-    return types.void(array, types.intp, types.intp, _LanesType(array.dtype)), generate
+    return types.void(array, types.intp, types.intp, _like(lanes, array.dtype)), generate
 
 
 @intrinsic
@@ -228,7 +254,7 @@ def gather(typing_context: Any, array: Any, indices: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         view = context.make_array(array)(context, builder, args[0])
         lanes = context.get_value_type(signature.return_type)(None)
-        for lane in map(_INDEX, range(WIDTH)):
+        for lane in map(_INDEX, range(indices.width)):
             index = builder.zext(builder.extract_element(args[1], lane), cgutils.intp_t)
             if context.enable_boundscheck:
                 cgutils.do_boundscheck(context, builder, index, view.nitems)
@@ -236,7 +262,7 @@ def gather(typing_context: Any, array: Any, indices: Any) -> Any:
             lanes = builder.insert_element(lanes, element, lane)
         return lanes
 
-    return _LanesType(array.dtype)(array, indices), generate
+    return _like(indices, array.dtype)(array, indices), generate
 
 
 @intrinsic
@@ -244,16 +270,18 @@ def as_bits(typing_context: Any, mask: Any) -> Any:
     """A comparison's lanes as the low bits of a uint64."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(args[0], ir.IntType(WIDTH)), ir.IntType(64))
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
 
     return types.uint64(mask), generate
 
 
 def _reduction(combine: Any, lanes: Any) -> Any:
+    assert lanes.width == WIDTH
+
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value, combine_lanes = args[0], context.get_function(combine, lanes(lanes, lanes))
         for step in (4, 2, 1):
-            order = _NUMBERS.type([lane ^ step for lane in range(WIDTH)])
+            order = _indices(lane ^ step for lane in range(WIDTH))
             value = combine_lanes(builder, (value, builder.shuffle_vector(value, value, order)))
         return builder.extract_element(value, _INDEX(0))
 

@@ -10,6 +10,11 @@ from vr_envs.config import NetworkConfig
 SCORE = 0  # the column of the infos that holds it
 
 
+def record(**fields: type | np.dtype) -> np.dtype:
+    """A dtype whose fields are attributes, in compiled code and out of it."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
 class Network(NamedTuple):
     """A row for each network of a batch."""
 

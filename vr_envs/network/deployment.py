@@ -18,7 +18,7 @@ from vr_envs.inputs.user_code import as_function
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import exp2
 from vr_envs.jit.intrinsics import flat, rolled, unsigned
-from vr_envs.jit.simd import WIDTH, load, store
+from vr_envs.jit.simd import WIDE, load_wide, store
 from vr_envs.physics.layouts import LAYOUTS
 from vr_envs.physics.propagation import OCTAVES_PER_DB, STANDARD_RANGES_M, distances_m, from_db
 from vr_envs.physics.tr38901 import DISTANCE, SHADOW, SIGHT, tabulate_losses
@@ -105,8 +105,8 @@ def _standard_gains(
         _list_links(sbs_positions[env], user_positions[env], flat(link_draws[env]), links)
         gains = flat(mean_gains[env])
         tabulate_losses(indoor, carrier_hz, links, gains)
-        for start in range(0, count, WIDTH):
-            store(gains, start, count, exp2(load(gains, start, count) * -OCTAVES_PER_DB))
+        for start in range(0, count, WIDE):
+            store(gains, start, count, exp2(load_wide(gains, start, count) * -OCTAVES_PER_DB))
 
 
 @stage

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from numpy import float32
 
 from vr_envs.jit.decorators import stage
-from vr_envs.jit.fastmath import log
+from vr_envs.jit.fastmath import Floats, log
+from vr_envs.jit.simd import convert
 
 BOUND = 5.0  # every feature lies within ±BOUND
 DB_PER_UNIT = 30.0
@@ -48,7 +49,8 @@ def bounded(value: float) -> float32:
 
 
 @stage
-def in_db_units(ratio: float) -> float32:
-    """A power ratio as an observation holds it."""
-    clipped = float32(min(max(ratio, 1e-30), 1e30))
-    return bounded(log(clipped) * float32(10 / math.log(10) / DB_PER_UNIT))
+def in_db_units(ratio: Floats) -> Floats:
+    """A power ratio, or lanes of them, as an observation holds it."""
+    clipped = min(max(convert(ratio, float32), float32(1e-30)), float32(1e30))
+    units = log(clipped) * float32(10 / math.log(10) / DB_PER_UNIT)
+    return min(max(units, float32(-BOUND)), float32(BOUND))

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from vr_envs.jit.decorators import kernel, stage
-from vr_envs.jit.intrinsics import unsigned
+from vr_envs.jit.fastmath import ZERO
+from vr_envs.jit.intrinsics import prefetch, rolled, unsigned
+from vr_envs.jit.simd import WIDTH, load, store, where
 from vr_envs.network.arrays import Network
 from vr_envs.network.candidates import offset_m
 from vr_envs.network.deployment import Deployment
+from vr_envs.network.hints import fetch_deployment, following_row
 from vr_envs.network.observation_layout import (
     CANDIDATE,
     METRES_PER_UNIT,
@@ -18,7 +21,7 @@ from vr_envs.network.observation_layout import (
     bounded,
     in_db_units,
 )
-from vr_envs.network.stages import fill
+from vr_envs.network.stages import copy, fill
 
 FEATURES: list[Declared] = [
     ("present", CANDIDATE, "1 where the place holds a user; all else is 0 where it does not"),
@@ -68,14 +71,19 @@ def renew_observations(
     rows: np.ndarray,
 ) -> None:
     """Start these networks' observations afresh, from the lasting features and the shared ones."""
-    for row in rows:
-        env = unsigned(row)
+    for index in range(len(rows)):
+        env, ahead = unsigned(rows[index]), following_row(rows, index)
+        fetch_deployment(deployment, network, ahead)
         for sbs in range(network.candidates.shape[1]):
+            prefetch(network.observations[ahead, sbs])
             _keep_only_lasting(network, last_candidates[env, sbs], lasting, env, sbs)
             for place in range(network.candidates.shape[2]):
                 if network.candidates[env, sbs, place] >= 0:
                     _describe_radio(network, sbs_snr, offsets, env, sbs, place)
                     _describe_place(deployment, network, offsets, env, sbs, place)
+        for sbs in range(network.candidates.shape[1]):
+            for offset in (offsets.snr, offsets.sinr, offsets.margin):
+                _to_db_units(network.candidates[env, sbs], network.observations[env, sbs, offset:])
 
 
 @stage
@@ -84,7 +92,8 @@ def _keep_only_lasting(
 ) -> None:
     """A candidate's values follow it to its new place at the same SBS."""
     users, seen = network.candidates[env, sbs], network.observations[env, sbs]
-    _copy(seen, 0, lasting.before, 0, len(seen))
+    if len(lasting.spans):
+        copy(seen, lasting.before)
     fill(seen, 0)
     for feature in range(len(lasting.spans) if network.slots[env] else 0):
         span = lasting.spans[feature]
@@ -116,20 +125,27 @@ def _copy(
 def _describe_radio(
     network: Network, sbs_snr: float, offsets: Offsets, env: int, sbs: int, place: int
 ) -> None:
+    """Its rank among the SBSs, and its three power ratios, which are not yet in dB."""
     gains = network.mean_gains[env, unsigned(network.candidates[env, sbs, place])]
     gain, seen = gains[sbs], network.observations[env, sbs]
     rank, strongest_other, other_gains = 1, 0.0, 0.0
-    for other in range(len(gains)):
-        if other != sbs:
-            rival = gains[other]
-            rank += (rival < gain) | ((rival == gain) & (other > sbs))
-            strongest_other = max(strongest_other, rival)
-            other_gains += rival
+    for other in rolled(len(gains)):
+        rival = where(other == sbs, ZERO, gains[other])
+        rank += (gains[other] < gain) | ((gains[other] == gain) & (other > sbs))
+        strongest_other = max(strongest_other, rival)
+        other_gains += rival
     network.claim_ranks[env, sbs, place] = rank
     signal = gain * sbs_snr
-    seen[offsets.snr + place] = in_db_units(signal)
-    seen[offsets.sinr + place] = in_db_units(signal / (1 + other_gains * sbs_snr))
-    seen[offsets.margin + place] = in_db_units(gain / strongest_other)
+    seen[offsets.snr + place] = signal
+    seen[offsets.sinr + place] = signal / (1 + other_gains * sbs_snr)
+    seen[offsets.margin + place] = gain / strongest_other
+
+
+@stage
+def _to_db_units(users: np.ndarray, ratios: np.ndarray) -> None:
+    for start in range(0, len(users), WIDTH):
+        observed = in_db_units(load(ratios, start, len(users)))
+        store(ratios, start, len(users), where(load(users, start, len(users)) < 0, 0, observed))
 
 
 @stage

@@ -5,23 +5,10 @@ from typing import Any
 import numpy as np
 from numpy import float32
 
-from vr_envs.jit.decorators import kernel, stage
-from vr_envs.jit.intrinsics import flat, unsigned
+from vr_envs.jit.decorators import stage
+from vr_envs.jit.intrinsics import flat
 from vr_envs.jit.simd import WIDTH, load, repeated, store
 from vr_envs.network.arrays import SCORE, Network
-
-ILLEGAL_ACTION = -1
-
-
-@kernel
-def all_legal(actions: np.ndarray, choices: np.ndarray, start: int, stop: int) -> bool:
-    """Whether these rows' actions are all from 0 up to `choices`, one network's limits, flat."""
-    signs = 0
-    for env in range(start, stop):
-        parts = flat(actions[unsigned(env)])
-        for index in range(len(choices)):
-            signs |= parts[index] | (choices[index] - 1 - parts[index])
-    return signs >= 0
 
 
 @stage
@@ -29,6 +16,13 @@ def fill(array: np.ndarray, value: Any) -> None:
     cells = flat(array)
     for index in range(len(cells)):
         cells[index] = value
+
+
+@stage
+def copy(source: np.ndarray, target: np.ndarray) -> None:
+    """Of 32-bit numbers."""
+    for start in range(0, len(source), WIDTH):
+        store(target, start, len(source), load(source, start, len(source)))
 
 
 @stage
@@ -45,10 +39,7 @@ def total_infos(outcome: Any, env: int) -> None:
 
 
 @stage
-def hand_out(network: Network, env: int, observations: np.ndarray) -> bool:
-    """End the slot: copy the observations out, and say whether the simulator is due to act."""
-    source, target = flat(network.observations[env]), flat(observations[env])
-    for index in range(len(source)):
-        target[index] = source[index]
+def advance(network: Network, env: int) -> bool:
+    """End the slot, and say whether the simulator is due to act."""
     network.slots[env] += 1
     return network.slots[env] >= network.event_slots[env]

@@ -7,14 +7,12 @@ import numpy as np
 from numpy import float32, uint64
 
 from vr_envs.jit.decorators import BoundKernel, kernel, stage
-from vr_envs.jit.fastmath import normal_quantile
 from vr_envs.jit.intrinsics import unsigned
-from vr_envs.jit.simd import WIDTH, counting, store
 from vr_envs.network.arrays import Network
 from vr_envs.network.deployment import Deployment
 from vr_envs.network.walking_config import WalkingConfig
 from vr_envs.physics.motion import bounce, gauss_markov_weights
-from vr_envs.physics.randomness import WALKING, stream_key, uniform
+from vr_envs.physics.randomness import WALKING, draw_normals, stream_key, uniform
 
 
 class Walkers:
@@ -111,9 +109,8 @@ def _walk_on(walks: _Walks, rows: np.ndarray, elapsed_s: float) -> None:
 
 @stage
 def _draw_normals(walks: _Walks, env: int) -> uint64:
-    key, count = stream_key(walks.keys[env], WALKING, walks.slots[env]), len(walks.normals)
-    for start in range(0, count, WIDTH):
-        store(walks.normals, start, count, normal_quantile(uniform(key, counting(start))))
+    key = stream_key(walks.keys[env], WALKING, walks.slots[env])
+    draw_normals(key, walks.normals)
     return key
 
 

@@ -10,12 +10,22 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import float32, int32, uint64
+from numpy import float32, int32, uint32, uint64
 
-from vr_envs.jit.decorators import stage
+from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import ONE, ZERO, log
-from vr_envs.jit.intrinsics import flat
-from vr_envs.jit.simd import Lanes, convert, gather, repeated, where
+from vr_envs.jit.simd import (
+    WIDE,
+    WIDTH,
+    Lanes,
+    convert,
+    gather,
+    load,
+    load_wide,
+    reinterpret,
+    store,
+    where,
+)
 from vr_envs.physics.randomness import (
     BEAMS,
     FADING,
@@ -31,6 +41,7 @@ DOWNLINK, UPLINK = 0, 1
 # The logarithms of Rayleigh powers at which a serving link's are tabulated. No draw lies outside.
 _LOG_POWERS, _LOG_STEP = np.linspace(-17, 3, 2048, retstep=True)
 _LEAST_LOG_POWER, _STEPS_PER_LOG = float32(_LOG_POWERS[0]), float32(1 / _LOG_STEP)
+_LEAST_POWER = float32(math.exp(_LOG_POWERS[1]))
 
 
 class FadingLaw(NamedTuple):
@@ -89,44 +100,73 @@ def fresh_fading(law: FadingLaw, episode_key: uint64, slot: int) -> Fading:
     return Fading(stream_key(episode_key, FADING, slot + 1), NEVER, law.quantiles)
 
 
+class Draws(NamedTuple):
+    """Scratch: links are listed here, and then their fading is drawn all at once."""
+
+    links: np.ndarray
+    powers: np.ndarray
+
+    @classmethod
+    def allocate(cls, most: int) -> "Draws":
+        return cls(np.zeros(most, uint32), np.zeros(most, float32))
+
+
+@kernel
+def _draw_rayleigh(fading: Fading, key: uint64, links: np.ndarray, powers: np.ndarray) -> None:
+    """A loop for each step, since the processor overlaps the passes of short loops far better."""
+    (low, high), count = halves(key), len(links)
+    lasts = fading.now.span != 0
+    for start in range(0, count if lasts else 0, WIDE):
+        words = last_renewals(fading.key, fading.now, load_wide(links, start, count))
+        store(powers, start, count, reinterpret(words, float32))
+    for start in range(0, count, WIDE):
+        words = where(lasts, reinterpret(load_wide(powers, start, count), uint32), 0)
+        draws = uniform_from_halves(low, words + high, load_wide(links, start, count))
+        store(powers, start, count, draws)
+    for start in range(0, count, WIDE):
+        store(powers, start, count, ZERO - log(load_wide(powers, start, count)))
+
+
 @stage
-def fading_power(fading: Fading, links: Lanes) -> Lanes:
+def draw_fading(fading: Fading, links: np.ndarray, powers: np.ndarray) -> None:
     """These links' Rayleigh powers."""
-    return _rayleigh_power(fading, fading.key, links)
+    _draw_rayleigh(fading, fading.key, links, powers)
 
 
 @stage
 def is_shaped(fading: Fading) -> bool:
-    """Whether serving links have a `shaped_power`, in place of their `fading_power`."""
+    """Whether serving links have their powers from `draw_shaped`, in place of `draw_fading`."""
     return len(fading.quantiles) > 0
 
 
 @stage
-def shaped_power(fading: Fading, links: Lanes) -> Lanes:
+def draw_shaped(fading: Fading, links: np.ndarray, powers: np.ndarray) -> None:
     """These links' powers if they serve, by draws that say nothing of how they interfere."""
-    rayleigh = _rayleigh_power(fading, stream_key(fading.key, BEAMS, 0), links)
-    position = (log(rayleigh) - _LEAST_LOG_POWER) * _STEPS_PER_LOG
-    below = convert(position, int32)
-    low, high = gather(fading.quantiles, below), gather(fading.quantiles, below + 1)
-    return low + (high - low) * (position - convert(below, float32))
+    _draw_rayleigh(fading, stream_key(fading.key, BEAMS, 0), links, powers)
+    for start in range(0, len(links), WIDTH):
+        rayleigh = max(load(powers, start, len(links)), _LEAST_POWER)  # for any empty lanes
+        position = (log(rayleigh) - _LEAST_LOG_POWER) * _STEPS_PER_LOG
+        below = convert(position, int32)
+        low, high = gather(fading.quantiles, below), gather(fading.quantiles, below + 1)
+        store(powers, start, len(links), low + (high - low) * (position - convert(below, float32)))
 
 
 @stage
-def shaped_gain(
-    gains: np.ndarray, fading: Fading, users: Lanes, cells: Lanes, direction: int, blocks: Any
-) -> Lanes:
-    """`shaped_power` times the mean gains, (users, SBSs), between these users and their SBSs."""
-    mean = gather(flat(gains), users * gains.shape[1] + cells)
-    return mean * shaped_power(fading, link_number(users, cells, direction, blocks))
+def shaped_powers(fading: Fading, links: Lanes, draws: Draws) -> Lanes:
+    list_links(draws, 0, links)
+    draw_shaped(fading, draws.links[:WIDTH], draws.powers)
+    return drawn(draws, 0)
 
 
 @stage
-def _rayleigh_power(fading: Fading, key: uint64, links: Lanes) -> Lanes:
-    low, high = halves(key)
-    highs = repeated(high)
-    if fading.now.span:
-        highs = highs + last_renewals(fading.key, fading.now, links)
-    return ZERO - log(uniform_from_halves(low, highs, links))
+def list_links(draws: Draws, group: int, links: Lanes) -> None:
+    store(draws.links, group * WIDTH, group * WIDTH + WIDTH, links)
+
+
+@stage
+def drawn(draws: Draws, group: int) -> Lanes:
+    """The powers of the links that were listed as this group."""
+    return load(draws.powers, group * WIDTH, group * WIDTH + WIDTH)
 
 
 @stage

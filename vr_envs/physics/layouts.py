@@ -1,6 +1,7 @@
 """Where SBSs and users stand: each layout puts `count` points in a disc about the origin."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,6 +36,13 @@ def clusters(count: int, radius_m: float, rng: np.random.Generator) -> np.ndarra
 
 def hexagonal(count: int, radius_m: float, rng: np.random.Generator) -> np.ndarray:
     """The sites of a hexagonal grid nearest the origin. Their cells add up to the disc's area."""
+    spacing, sites = _hexagonal_grid(count)
+    return radius_m * spacing * sites
+
+
+@lru_cache(maxsize=16)
+def _hexagonal_grid(count: int) -> tuple[float, np.ndarray]:
+    """The spacing that suits a disc of radius 1, and the sites at a spacing of 1."""
     reach = int(np.sqrt(count)) + 1
     steps = np.arange(-reach, reach + 1)
     east, north_east = (each.ravel() for each in np.meshgrid(steps, steps))
@@ -45,7 +53,7 @@ def hexagonal(count: int, radius_m: float, rng: np.random.Generator) -> np.ndarr
     nearest = sites[np.lexsort((bearing_deg, ring))[:count]]
     spacing = np.sqrt(2 * np.pi / (np.sqrt(3) * max(count, 1)))
     spacing = min(spacing, 0.99 / np.abs(nearest).max(initial=1e-9))
-    return radius_m * spacing * np.column_stack((nearest.real, nearest.imag))
+    return spacing, np.column_stack((nearest.real, nearest.imag))
 
 
 def _ring_sector(

@@ -11,7 +11,7 @@ from numpy import float32, int32, uint32, uint64
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import Floats, normal_quantile
-from vr_envs.jit.simd import convert
+from vr_envs.jit.simd import WIDE, WIDTH, convert, counting, load_wide, store
 
 (
     FADING,
@@ -86,6 +86,16 @@ def uniform(key: uint64, place: Any) -> Floats:
 def below(limit: int, key: uint64, place: int) -> int:
     """A whole number from 0 to limit - 1."""
     return int(np.float64(uniform(key, place)) * limit)
+
+
+@stage
+def draw_normals(key: uint64, normals: np.ndarray) -> None:
+    """A standard normal draw for each place. The processor overlaps short loops' passes better."""
+    count = len(normals)
+    for start in range(0, count, WIDTH):
+        store(normals, start, count, uniform(key, counting(start)))
+    for start in range(0, count, WIDE):
+        store(normals, start, count, normal_quantile(load_wide(normals, start, count)))
 
 
 @kernel

@@ -15,8 +15,9 @@ from vr_envs.jit.simd import Lanes, as_bits, convert, where
 from vr_envs.physics.randomness import RENEWAL, halves, spread, stream_key
 
 _SPAN_START = float32(math.exp(-1))
+_EMPTY_BELOW = uint32(math.ceil(float(_SPAN_START) * 2**24) << 8)  # the words of times before it
 _FIRST_SPAN, _MOST_STEPS = 1000, 64  # no link looks back so far, or renews so often in a span
-Keys = tuple[uint64, uint64, uint64, uint64]
+Keys = tuple[uint64, uint64, uint64, uint64, uint64, uint64]
 
 
 class Moment(NamedTuple):
@@ -31,7 +32,7 @@ class Moment(NamedTuple):
     span_keys: Keys  # of the last renewal of each span before
 
 
-NEVER = Moment(0, float32(0), (uint64(0),) * 4, (uint64(0),) * 4)
+NEVER = Moment(0, float32(0), (uint64(0),) * 6, (uint64(0),) * 6)
 
 
 @stage
@@ -41,8 +42,8 @@ def moment(key: uint64, renewals: float) -> Moment:
     return Moment(
         span,
         float32(math.exp(renewals - int(renewals) - 1)),
-        (_key(key, span, 0), _key(key, span, 1), _key(key, span, 2), _key(key, span, 3)),
-        (_key(key, span - 1), _key(key, span - 2), _key(key, span - 3), _key(key, span - 4)),
+        _keys(key, span * _MOST_STEPS, 1),
+        _keys(key, (span - 1) * _MOST_STEPS, -_MOST_STEPS),
     )
 
 
@@ -51,40 +52,64 @@ def last_renewals(key: uint64, now: Moment, links: Lanes) -> Lanes:
     """For each link, the random word that placed its last renewal."""
     mixed = spread(links, halves(key)[1])
     mixed = mixed ^ (mixed >> uint32(15))
-    words = _words(now.step_keys[0], mixed)
-    times = _as_uniform(words)
+    words, times = _in_span(key, now, mixed)
+    return where(times < _SPAN_START, _before_span(key, now, mixed, times < _SPAN_START), words)
+
+
+@stage
+def _in_span(key: uint64, now: Moment, mixed_links: Lanes) -> tuple[Lanes, Lanes]:
+    """The word and time of the first step back from the span's end that passes `now`."""
+    words = _words(now.step_keys[0], mixed_links)
+    times = last_times = _as_uniform(words)
     for step_key in now.step_keys[1:]:
-        words, times = _step_back(_words(step_key, mixed), words, times, now.time)
+        words, times, last_times = _step_back(
+            _words(step_key, mixed_links), words, times, last_times, now.time
+        )
     step = len(now.step_keys)
-    while as_bits(times > now.time):
-        words, times = _step_back(_words(_key(key, now.span, step), mixed), words, times, now.time)
+    while as_bits(last_times > now.time):
+        drawn = _words(_key(key, now.span, step), mixed_links)
+        words, times, last_times = _step_back(drawn, words, times, last_times, now.time)
         step += 1
-    for span_key in now.span_keys:
-        words, times = _span_back(_words(span_key, mixed), words, times)
+    return words, times
+
+
+@stage
+def _step_back(
+    drawn: Lanes, words: Lanes, times: Lanes, last_times: Lanes, now: float32
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Where the last step's renewal is yet to come, take the one before it."""
+    to_come, earlier = last_times > now, last_times * _as_uniform(drawn)
+    return where(to_come, drawn, words), where(to_come, earlier, times), earlier
+
+
+@stage
+def _before_span(key: uint64, now: Moment, mixed_links: Lanes, wanted: Lanes) -> Lanes:
+    """The word of the last renewal in the nearest earlier span that has one."""
+    words = _words(now.span_keys[0], mixed_links)
+    for span_key in now.span_keys[1:]:
+        words = where(words < _EMPTY_BELOW, _words(span_key, mixed_links), words)
     span = now.span - len(now.span_keys)
-    while as_bits(times < _SPAN_START):
+    while as_bits(words < _EMPTY_BELOW) & as_bits(wanted):
         span -= 1
-        words, times = _span_back(_words(_key(key, span), mixed), words, times)
+        words = where(words < _EMPTY_BELOW, _words(_key(key, span), mixed_links), words)
     return words
-
-
-@stage
-def _step_back(drawn: Lanes, words: Lanes, times: Lanes, now: float32) -> tuple[Lanes, Lanes]:
-    """Where the renewal at hand is yet to come, take the one before it."""
-    to_come = times > now
-    return where(to_come, drawn, words), where(to_come, times * _as_uniform(drawn), times)
-
-
-@stage
-def _span_back(drawn: Lanes, words: Lanes, times: Lanes) -> tuple[Lanes, Lanes]:
-    """Where the span at hand has no renewal so far, take the last of the span before."""
-    empty = times < _SPAN_START
-    return where(empty, drawn, words), where(empty, _as_uniform(drawn), times)
 
 
 @stage
 def _key(key: uint64, span: int, step: int = 0) -> uint64:
     return stream_key(key, RENEWAL, span * _MOST_STEPS + step)
+
+
+@stage
+def _keys(key: uint64, first: int, stride: int) -> Keys:
+    return (
+        stream_key(key, RENEWAL, first),
+        stream_key(key, RENEWAL, first + stride),
+        stream_key(key, RENEWAL, first + 2 * stride),
+        stream_key(key, RENEWAL, first + 3 * stride),
+        stream_key(key, RENEWAL, first + 4 * stride),
+        stream_key(key, RENEWAL, first + 5 * stride),
+    )
 
 
 @stage

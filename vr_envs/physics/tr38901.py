@@ -13,7 +13,7 @@ from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import ONE, ZERO, exp2, log
-from vr_envs.jit.simd import WIDTH, Lanes, load, store, where
+from vr_envs.jit.simd import WIDE, Lanes, load_wide, store, where
 
 SPEED_OF_LIGHT_M_S = 3e8  # as the standard rounds it
 DISTANCE, SIGHT, SHADOW = range(3)  # the rows of a table of links
@@ -46,9 +46,12 @@ def tabulate_losses(
 ) -> None:
     """Either model's losses, for a float32 table of links."""
     count, carrier_ghz = len(losses_db), carrier_hz / 1e9
-    for start in range(0, count, WIDTH):
-        distance_m = load(links[DISTANCE], start, count)
-        sight, shadow = load(links[SIGHT], start, count), load(links[SHADOW], start, count)
+    for start in range(0, count, WIDE):
+        distance_m = load_wide(links[DISTANCE], start, count)
+        sight, shadow = (
+            load_wide(links[SIGHT], start, count),
+            load_wide(links[SHADOW], start, count),
+        )
         if indoor:
             store(losses_db, start, count, _indoor(distance_m, carrier_ghz, sight, shadow))
         else:

@@ -1,7 +1,7 @@
 """What a problem gives the simulator: its arrays, its kernel, and how its deployment changes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -29,6 +29,7 @@ class Problem(ABC):
     lasting_features: ClassVar[tuple[str, ...]] = ()
 
     state: Any = ()  # a named tuple of the problem's own arrays, a row for each network
+    recordings: Mapping[str, Any] = {}  # the settings that name files, as they were read
 
     def __init__(
         self,
@@ -108,9 +109,9 @@ class Problem(ABC):
 
     @abstractmethod
     def slot_kernel(self) -> BoundKernel:
-        """A kernel of (actions, observations out, first row, end row), with scratch of its own.
+        """A kernel of (actions, first row, end row), with scratch of its own.
 
-        It returns how many rows reached their event slot, or ILLEGAL_ACTION with nothing changed.
+        The actions are legal, and packed. It returns how many rows reached their event slot.
         """
 
     def reward_slot(self) -> None:
@@ -174,9 +175,6 @@ class Problem(ABC):
         """(rows, count) uniform or normal draws that belong to these networks' present slots."""
         keys, slots = self.network.keys[rows], self.network.slots[rows]
         return batch_draws(keys, slots, purpose, count, normal)
-
-    def network_choices(self) -> np.ndarray:
-        return np.tile(self.choices(), self.config.num_sbs)
 
 
 @kernel

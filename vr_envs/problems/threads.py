@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from vr_envs.network.stages import ILLEGAL_ACTION, all_legal
 from vr_envs.problems.base import Problem
 
 
@@ -16,15 +15,12 @@ class OnThreads:
 
     def __init__(self, problem: Problem, num_threads: int) -> None:
         self._kernels = [problem.slot_kernel() for _ in range(num_threads)]
-        self._choices = problem.network_choices()
 
-    def call(self, actions: np.ndarray, observations: np.ndarray, start: int, stop: int) -> int:
-        if not all_legal(actions, self._choices, start, stop):  # before any slice is played
-            return ILLEGAL_ACTION
+    def call(self, actions: np.ndarray, start: int, stop: int) -> int:
         count = len(self._kernels)
         edges = pairwise(start + part * (stop - start) // count for part in range(count + 1))
         own, *others = (
-            partial(each.call, actions, observations, *rows)
+            partial(each.call, actions, *rows)
             for each, rows in zip(self._kernels, edges, strict=True)
         )
         futures = [_pool(os.getpid(), count - 1).submit(other) for other in others]

@@ -20,11 +20,15 @@ METADATA = {"render_modes": RENDER_MODES, "render_fps": FRAMES_PER_SECOND}
 
 
 def make_simulator(
-    env_id: str, settings: dict[str, Any], num_envs: int = 1, num_threads: int = 1
+    env_id: str,
+    settings: dict[str, Any],
+    num_envs: int = 1,
+    num_threads: int = 1,
+    copy: bool = True,
 ) -> Simulator:
     if "action_mask" in settings:
         raise InputError("a batch has no action_mask in its infos: call its action_masks()")
-    return Simulator(make_config(env_id, **settings), num_envs, num_threads)
+    return Simulator(make_config(env_id, **settings), num_envs, num_threads, copy)
 
 
 def central_spaces(task: Task) -> tuple[spaces.Box, spaces.Space]:

@@ -42,7 +42,7 @@ class BatchEnv(View):
         infos = self._infos()
         if (simulator.had_event or self._max_steps) and truncated.any():
             self.last_slot = deepcopy(simulator.outcome)
-            infos |= {"final_observations": observations, "final_state": simulator.state()}
+            infos |= {"final_observations": observations.copy(), "final_state": simulator.state()}
             observations = simulator.reset(rows=truncated)
         return self.shown(observations), rewards, np.zeros(self.num_envs, bool), truncated, infos
 
@@ -85,7 +85,9 @@ def batch_env(
     num_threads: int = 1,
     render_mode: str | None = None,
     max_episode_steps: int | None = None,
+    copy: bool = True,
     **settings: Any,
 ) -> BatchEnv:
-    simulator = make_simulator(env_id, settings, num_envs, num_threads)
+    """With `copy=False`, observations are read-only, and the next step or reset overwrites them."""
+    simulator = make_simulator(env_id, settings, num_envs, num_threads, copy)
     return BatchEnv(simulator, render_mode, max_episode_steps)

@@ -7,6 +7,7 @@ import numpy as np
 
 from vr_envs.task import as_actions
 from vr_envs.views.base import METADATA, SingleView, central_spaces, make_simulator, sample_mask
+from vr_envs.views.infos import dict_maker
 
 
 class CentralEnv(SingleView, gymnasium.Env):
@@ -44,7 +45,7 @@ class CentralEnv(SingleView, gymnasium.Env):
         return self.simulator.action_masks().ravel()
 
     def _info(self) -> dict[str, Any]:
-        info = dict(zip(self.task.info_names, self.simulator.outcome.infos.tolist()[0]))  # noqa: B905
+        info = dict_maker(self.task.info_names)(self.simulator.outcome.infos.tolist())[0]
         if self._infos_hold_masks:
             info["action_mask"] = sample_mask(self.action_space, self.action_masks())
         return info

@@ -23,7 +23,7 @@ class InfoDicts:
     def __call__(self, table: np.ndarray) -> list[dict[str, Any]]:
         if not self.names:
             return [{} for _ in range(len(table))]
-        return _dict_maker(self.names)(table[:, self._columns].tolist())
+        return dict_maker(self.names)(table[:, self._columns].tolist())
 
 
 _MAKER = """
@@ -38,7 +38,7 @@ def make_dicts(rows):
 
 
 @cache
-def _dict_maker(names: tuple[str, ...]) -> Callable[..., list[dict[str, Any]]]:
+def dict_maker(names: tuple[str, ...]) -> Callable[..., list[dict[str, Any]]]:
     """`[dict(zip(names, row)) for row in rows]`, in a fraction of the time.
 
     The ordinary dicts that hold the attributes of one class's objects share a table of their keys,

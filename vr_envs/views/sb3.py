@@ -40,6 +40,8 @@ class BatchVecEnv(VecEnv):
         control: Control = "central",
         info_names: Sequence[str] | None = None,
     ) -> None:
+        if not batch.simulator.copy:
+            raise InputError("copy=False does not suit SB3, which keeps observations past a step")
         self.batch, self.control = batch, control
         self._info_dicts = InfoDicts(batch.task.info_names, info_names)
         self._rows_per_network = 1 if control == "central" else batch.num_sbs

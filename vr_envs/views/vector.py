@@ -13,7 +13,10 @@ from vr_envs.views.base import METADATA, View, central_spaces, make_simulator
 
 
 class CentralVectorEnv(View, VectorEnv):
-    """What `gym.make_vec` returns. All three autoreset modes work."""
+    """What `gym.make_vec` returns. All three autoreset modes work.
+
+    With `copy=False`, observations are read-only, and the next step or reset overwrites them.
+    """
 
     def __init__(
         self,
@@ -23,9 +26,10 @@ class CentralVectorEnv(View, VectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
+        copy: bool = True,
         **settings: Any,
     ) -> None:
-        simulator = make_simulator(env_id, settings, num_envs, num_threads)
+        simulator = make_simulator(env_id, settings, num_envs, num_threads, copy)
         super().__init__(simulator, render_mode, max_episode_steps)
         try:
             self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -68,7 +72,7 @@ class CentralVectorEnv(View, VectorEnv):
         elif truncated.any():
             final = np.full(self.num_envs, None, object)
             for row in np.flatnonzero(truncated):
-                final[row] = observations[row].ravel()
+                final[row] = observations[row].flatten()
             final_infos = self._infos(truncated)
             observations = simulator.reset(rows=truncated)
             infos = self._infos() | {"final_obs": final, "final_info": final_infos}

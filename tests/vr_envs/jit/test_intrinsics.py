@@ -4,13 +4,19 @@ import pytest
 
 from vr_envs.jit.decorators import kernel
 from vr_envs.jit.intrinsics import count_bits, lowest_bit, rolled
-from vr_envs.jit.simd import WIDTH, as_bits, gather, largest, load, store, total
+from vr_envs.jit.simd import WIDE, WIDTH, as_bits, gather, largest, load, load_wide, store, total
 
 
 @kernel
 def _double(source, target, count):
     for start in range(0, count, WIDTH):
         store(target, start, count, load(source, start, count) * 2)
+
+
+@kernel
+def _double_wide(source, target, count):
+    for start in range(0, count, WIDE):
+        store(target, start, count, load_wide(source, start, count) * 2)
 
 
 @kernel
@@ -36,9 +42,10 @@ def test_rolled_loops_nest_and_count_as_range_does(stop):
 
 
 @pytest.mark.parametrize("count", [0, 1, 7, 8, 9, 16, 19])
-def test_lanes_touch_nothing_past_the_end(count):
+@pytest.mark.parametrize("double", [_double, _double_wide])
+def test_lanes_touch_nothing_past_the_end(count, double):
     source, target = np.arange(24, dtype=np.float32), np.full(24, -1, np.float32)
-    _double(source, target, count)
+    double(source, target, count)
     assert target.tolist() == [2 * each for each in range(count)] + [-1] * (24 - count)
 
 

@@ -3,13 +3,12 @@ import pytest
 from scipy import stats
 
 from vr_envs.jit.decorators import kernel
-from vr_envs.jit.simd import WIDTH, load, store
 from vr_envs.physics.fading import (
     FadingLaw,
-    fading_power,
+    draw_fading,
+    draw_shaped,
     is_shaped,
     link_number,
-    shaped_power,
     slot_fading,
 )
 from vr_envs.physics.randomness import EpisodeStreams
@@ -22,11 +21,9 @@ LINKS = link_number(*np.indices((25, 5, 2, 5))).astype(np.uint32)
 def _draw(law, key, links, out):
     for slot in range(out.shape[1]):
         fading = slot_fading(law, key, slot)
-        for start in range(0, len(links), WIDTH):
-            numbers = load(links, start, len(links))
-            store(out[0, slot], start, len(links), fading_power(fading, numbers))
-            if is_shaped(fading):
-                store(out[1, slot], start, len(links), shaped_power(fading, numbers))
+        draw_fading(fading, links, out[0, slot])
+        if is_shaped(fading):
+            draw_shaped(fading, links, out[1, slot])
 
 
 def both_powers(law, seed=0, slots=800):

@@ -140,3 +140,8 @@ def test_seeds_options_and_users_work_as_in_the_other_views():
     env.set_options({"num_users": 3})
     with pytest.raises(InputError, match="reset cannot change num_users"):
         env.reset()
+
+
+def test_observations_that_a_step_overwrites_are_refused():
+    with pytest.raises(InputError, match="copy=False does not suit SB3"):
+        sb3_env(A, 2, copy=False)

@@ -9,10 +9,11 @@ from vr_envs.jit.decorators import kernel, stage
 from vr_envs.network.observation_layout import DB_PER_UNIT
 from vr_envs.network.stages import fill
 from vr_envs.problems.caching.arrays import NOT_CACHED, PANORAMA, VISIBLE, Constants
-from vr_envs.problems.caching.cache import admit, item_bits
+from vr_envs.problems.caching.cache import admit, item_bits, size_items
 from vr_envs.problems.caching.delays import sooner_in_360
 from vr_envs.problems.caching.feed import feed_bps
 from vr_envs.problems.caching.observation import Offsets
+from vr_envs.problems.caching.sorting import sort_descending
 
 
 class Rule(NamedTuple):
@@ -22,6 +23,8 @@ class Rule(NamedTuple):
     offsets: Offsets
     priorities: np.ndarray  # scratch, by content
     entries: np.ndarray  # scratch, by content
+    orders: np.ndarray  # scratch: (2, contents)
+    sizes_bits: np.ndarray  # scratch, by entry
 
 
 @kernel
@@ -78,15 +81,11 @@ def decode_scores(
 @stage
 def _cache_by_priority(rule: Rule, num_users: int, choices: np.ndarray) -> None:
     """Admit `rule.entries` from the highest positive priority down, while there is room."""
-    constants, free_bits = rule.constants, rule.constants.cache_bits
-    smallest_bits = min(item_bits(constants, VISIBLE, num_users), constants.panorama_item_bits)
-    fill(choices, NOT_CACHED)
-    while free_bits >= smallest_bits:
-        best, highest = 0, float32(0)
-        for content in range(len(choices)):
-            if rule.priorities[content] > highest:
-                best, highest = content, rule.priorities[content]
-        if highest == 0:
-            return
-        rule.priorities[best] = 0
-        choices[best], free_bits = admit(constants, rule.entries[best], num_users, free_bits)
+    size_items(rule.constants, num_users, rule.sizes_bits)
+    order, count, free_bits = rule.orders[0], 0, rule.constants.cache_bits
+    for content in range(len(choices)):
+        order[count], choices[content] = content, NOT_CACHED
+        count += rule.priorities[content] > 0
+    sort_descending(rule.priorities, order[:count], rule.orders[1])
+    for content in order[:count]:
+        choices[content], free_bits = admit(rule.sizes_bits, rule.entries[content], free_bits)

@@ -6,6 +6,8 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.simd import WIDTH
+from vr_envs.network.arrays import record
+from vr_envs.physics.fading import Draws
 from vr_envs.problems.caching.config import CachingConfig
 from vr_envs.problems.frames.arrays import Served, allocate_served
 
@@ -107,16 +109,23 @@ class Knapsack(NamedTuple):
     others: np.ndarray  # (candidates,): the distribution of how many others want a content
 
 
+FILL = record(sbs=np.uint32, content=np.uint32, bits=np.int64)  # missing, and then arriving
+
+
 class Scratch(NamedTuple):
     served: Served
     loads: np.ndarray  # (SBSs,): U_j, the users that each won
+    draws: Draws  # between some served users and every SBS, both ways
     powers: np.ndarray  # (2, SBSs, served): received over the noise, down and up
     efficiencies: np.ndarray  # (2, served): bit/s/Hz, down and up
     interference: np.ndarray  # (SBSs,): on the uplink, over the noise
     feed_bps: np.ndarray  # (SBSs, UAVs): whole links' rates in this slot
     fill_waits_s: np.ndarray  # (SBSs, UAVs): how long live traffic waits behind cache filling
-    arriving_bits: np.ndarray  # (SBSs, contents): what that filling brings
-    wanted: np.ndarray  # (contents,): the cache that one SBS asks for
+    fills: np.ndarray  # of FILL: the entries that are not whole
+    filled_bits: np.ndarray  # (SBSs,): what the slot brings to those
+    sizes_bits: np.ndarray  # (SBSs, 3): of an item, by its entry
+    last_cache: np.ndarray  # (SBSs, contents)
+    loaded_bits: np.ndarray  # the state's, in single precision
     sends_360: np.ndarray  # (SBSs, contents): formats fixed before the requests are known
     shuffled: np.ndarray  # (contents,)
     uavs: np.ndarray  # (contents,): where each comes from
@@ -129,13 +138,17 @@ class Scratch(NamedTuple):
         return cls(
             allocate_served(config),
             np.zeros(sbs, np.int32),
+            Draws.allocate(2 * sbs * WIDTH),
             np.zeros((2, sbs, most_served + WIDTH), float32),
             np.zeros((2, most_served + WIDTH), float32),
             np.zeros(sbs, float32),
             np.zeros((sbs, config.num_uavs), float32),
             np.zeros((sbs, config.num_uavs), float32),
-            np.zeros((sbs, contents), np.int64),
-            np.zeros(contents, np.int32),
+            np.zeros(sbs * contents, FILL),
+            np.zeros(sbs, np.int64),
+            np.zeros((sbs, 3), np.int64),
+            np.zeros((sbs, contents), np.int32),
+            np.zeros((sbs, contents), float32),
             np.zeros((sbs, contents), bool),
             np.zeros(contents, np.uint32),
             np.arange(contents, dtype=np.uint32) // config.contents_per_uav,

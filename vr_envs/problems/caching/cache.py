@@ -6,9 +6,14 @@ import numpy as np
 from numpy import float32, uint64
 
 from vr_envs.jit.decorators import stage
+from vr_envs.jit.fastmath import ZERO
+from vr_envs.jit.intrinsics import rolled, signed, unsigned
+from vr_envs.jit.simd import where
 from vr_envs.network.stages import fill
 from vr_envs.physics.randomness import below
 from vr_envs.problems.caching.arrays import NOT_CACHED, PANORAMA, VISIBLE, Constants, Scratch
+
+_NO_RATE_BPS = float32(1e-30)
 
 
 @stage
@@ -19,29 +24,32 @@ def item_bits(constants: Constants, entry: Any, num_users: Any) -> Any:
 
 
 @stage
-def admit(constants: Constants, entry: int, num_users: int, free_bits: int) -> tuple[int, int]:
+def size_items(constants: Constants, num_users: int, sizes_bits: np.ndarray) -> None:
+    """Tabulate `item_bits` by entry, which is quicker to look up than to choose."""
+    for entry in (NOT_CACHED, VISIBLE, PANORAMA):
+        sizes_bits[entry] = item_bits(constants, entry, num_users)
+
+
+@stage
+def admit(sizes_bits: np.ndarray, entry: int, free_bits: int) -> tuple[int, int]:
     """The entry if it fits, or else NOT_CACHED; and the space that is left."""
-    size_bits = item_bits(constants, entry, num_users)
-    fits = (size_bits > 0) & (size_bits <= free_bits)
-    return (entry if fits else NOT_CACHED), (free_bits - size_bits if fits else free_bits)
+    size_bits = sizes_bits[unsigned(entry)]
+    left_bits = where(size_bits <= free_bits, free_bits - size_bits, free_bits)
+    return where(left_bits < free_bits, entry, NOT_CACHED), left_bits
 
 
 @stage
 def admit_in_order(
-    constants: Constants, choices: np.ndarray, num_users: int, wanted: np.ndarray
+    constants: Constants, sizes_bits: np.ndarray, choices: np.ndarray, cache: np.ndarray
 ) -> None:
     free_bits = constants.cache_bits
-    smallest_bits = min(item_bits(constants, VISIBLE, num_users), constants.panorama_item_bits)
-    fill(wanted, NOT_CACHED)
-    for content in range(len(wanted)):
-        if free_bits < smallest_bits:
-            break
-        wanted[content], free_bits = admit(constants, choices[content], num_users, free_bits)
+    for content in rolled(len(cache)):
+        cache[content], free_bits = admit(sizes_bits, choices[content], free_bits)
 
 
 @stage
 def admit_at_random(
-    constants: Constants, key: uint64, sbs: int, num_users: int, scratch: Scratch
+    constants: Constants, key: uint64, sbs: int, scratch: Scratch, cache: np.ndarray
 ) -> None:
     """Contents in a random order, each in a random format."""
     order, first_draw = scratch.shuffled, 2 * sbs * len(scratch.shuffled)
@@ -52,59 +60,51 @@ def admit_at_random(
     free_bits = constants.cache_bits
     for content in order:
         entry = VISIBLE + below(2, key, first_draw + 2 * content + 1)
-        scratch.wanted[content], free_bits = admit(constants, entry, num_users, free_bits)
+        cache[content], free_bits = admit(scratch.sizes_bits[sbs], entry, free_bits)
 
 
 @stage
-def drop_unwanted(
-    constants: Constants,
-    wanted: np.ndarray,
-    num_users: int,
-    cache: np.ndarray,
-    loaded_bits: np.ndarray,
-) -> None:
-    """An entry that changes starts from nothing, and one that shrinks loses its surplus."""
-    for content in range(len(loaded_bits)):
-        size_bits = item_bits(constants, wanted[content], num_users)
-        kept_bits = min(loaded_bits[content], size_bits)
-        loaded_bits[content] = kept_bits if wanted[content] == cache[content] else 0
+def list_missing(cache: np.ndarray, loaded_bits: np.ndarray, scratch: Scratch) -> int:
+    """List a network's entries that are not whole, and return how many they are.
+
+    An entry that has changed starts from nothing, and one that has shrunk loses its surplus.
+    """
+    count = unsigned(0)
+    for sbs in range(len(cache)):
+        for content in rolled(cache.shape[1]):
+            entry, missing = cache[sbs, content], scratch.fills[count]
+            size_bits = scratch.sizes_bits[sbs, unsigned(entry)]
+            same = entry == scratch.last_cache[sbs, content]
+            kept_bits = where(same, min(loaded_bits[sbs, content], size_bits), 0)
+            loaded_bits[sbs, content] = kept_bits
+            missing.sbs, missing.content, missing.bits = sbs, content, size_bits - kept_bits
+            count += unsigned(kept_bits < size_bits)
+    return signed(count)
 
 
 @stage
 def has_arrived(constants: Constants, entry: int, loaded_bits: int, rank: int) -> bool:
     """Whether the SBS's `rank`-th user can use an entry: visible copies arrive strongest first."""
-    return loaded_bits >= item_bits(constants, entry, rank + 1)
+    copies_bits = item_bits(constants, VISIBLE, rank + 1)
+    return loaded_bits >= where(entry == VISIBLE, copies_bits, constants.panorama_item_bits)
 
 
 @stage
-def plan_filling(
-    constants: Constants,
-    cache: np.ndarray,
-    loaded_bits: np.ndarray,
-    scratch: Scratch,
-    sbs: int,
-    num_users: int,
-) -> float32:
+def plan_filling(constants: Constants, scratch: Scratch, num_fills: int) -> None:
     """Each feed spends up to `cache_fill_s` on what is missing, in the contents' order.
 
-    Sets how long live traffic waits and the bits that arrive at the slot's end, and returns those.
+    Sets how long live traffic waits, and the bits that arrive at the slot's end.
     """
-    total_bits = 0
-    for uav in range(scratch.feed_bps.shape[1]):
-        scratch.fill_waits_s[sbs, uav] = 0
-    for content in range(len(cache)):
-        missing_bits = item_bits(constants, cache[content], num_users) - loaded_bits[content]
-        sent_bits = 0
-        if missing_bits > 0:
-            uav = scratch.uavs[content]
-            rate_bps, left_s = (
-                scratch.feed_bps[sbs, uav],
-                constants.cache_fill_s - scratch.fill_waits_s[sbs, uav],
-            )
-            sent_bits = min(missing_bits, int(max(left_s, float32(0)) * rate_bps))
-            scratch.fill_waits_s[sbs, uav] += (
-                float32(sent_bits) / rate_bps if sent_bits else float32(0)
-            )
-        scratch.arriving_bits[sbs, content] = sent_bits
-        total_bits += sent_bits
-    return float32(total_bits)
+    fill(scratch.fill_waits_s, 0)
+    fill(scratch.filled_bits, 0)
+    for index in rolled(num_fills):
+        missing = scratch.fills[index]
+        feed = missing.sbs, scratch.uavs[missing.content]
+        rate_bps, left_s = (
+            scratch.feed_bps[feed],
+            constants.cache_fill_s - scratch.fill_waits_s[feed],
+        )
+        sent_bits = min(missing.bits, int(max(left_s, ZERO) * rate_bps))
+        scratch.fill_waits_s[feed] += float32(sent_bits) / max(rate_bps, _NO_RATE_BPS)
+        scratch.filled_bits[missing.sbs] += sent_bits
+        missing.bits = sent_bits

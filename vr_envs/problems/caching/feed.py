@@ -7,11 +7,11 @@ import numpy as np
 from numpy import float32, uint64
 
 from vr_envs.jit.decorators import kernel, stage
-from vr_envs.jit.fastmath import Floats, bits_per_hertz, exp2, normal_quantile
+from vr_envs.jit.fastmath import Floats, bits_per_hertz, exp2
 from vr_envs.jit.intrinsics import flat
-from vr_envs.jit.simd import WIDTH, counting, load, store
+from vr_envs.jit.simd import WIDE, load_wide, store
 from vr_envs.physics.propagation import OCTAVES_PER_DB
-from vr_envs.physics.randomness import SHADOWING, stream_key, uniform
+from vr_envs.physics.randomness import SHADOWING, draw_normals, stream_key
 from vr_envs.problems.caching.arrays import Constants, State
 from vr_envs.problems.caching.config import CachingConfig
 
@@ -115,14 +115,13 @@ def draw_feeds(
 ) -> None:
     """Every feed's rate in this slot, under fresh shadowing."""
     means_db, deviations_db = flat(state.feed_snrs_db[env]), flat(state.feed_shadowing_db[env])
-    count, key = len(means_db), stream_key(episode_key, SHADOWING, slot)
-    for start in range(0, count, WIDTH):
-        shadowing_db = load(deviations_db, start, count) * normal_quantile(
-            uniform(key, counting(start))
-        )
+    count, values = len(means_db), flat(out)  # normal draws, and then rates
+    draw_normals(stream_key(episode_key, SHADOWING, slot), values)
+    for start in range(0, count, WIDE):
+        shadowing_db = load_wide(deviations_db, start, count) * load_wide(values, start, count)
         store(
-            flat(out),
+            values,
             start,
             count,
-            feed_bps(constants, load(means_db, start, count) - shadowing_db),
+            feed_bps(constants, load_wide(means_db, start, count) - shadowing_db),
         )

@@ -8,6 +8,7 @@ from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.intrinsics import count_bits, unsigned
+from vr_envs.jit.simd import WIDTH, load, repeated, store, where
 from vr_envs.network.arrays import Network
 from vr_envs.network.deployment import Deployment
 from vr_envs.network.observation_layout import DB_PER_UNIT, Declared, bounded
@@ -99,8 +100,9 @@ def observe_requests(
     if offsets.requested < 0:
         return
     for sbs in range(state.cache.shape[1]):
-        for content in range(state.cache.shape[2]):
-            network.observations[env, sbs, unsigned(offsets.requested + content)] = 0
+        stop = offsets.requested + state.cache.shape[2]
+        for start in range(offsets.requested, stop, WIDTH):
+            store(network.observations[env, sbs], start, stop, repeated(float32(0)))
     for index in range(count):
         seen, content = network.observations[env, served.sbs[index]], served.content[index]
         feature = unsigned(offsets.requested + content)
@@ -118,13 +120,11 @@ def observe_cache(
     offsets: Offsets,
     num_users: int,
 ) -> None:
+    """`loaded_bits` are in single precision here."""
     per_visible_bit = float32(1 / item_bits(constants, VISIBLE, max(num_users, 1)))
     per_360_bit = float32(1 / constants.panorama_item_bits)
-    for content in range(len(loaded_bits)):
-        bits = float32(loaded_bits[content])
-        seen[unsigned(offsets.cached_visible + content)] = (
-            bits * per_visible_bit * float32(cache[content] == VISIBLE)
-        )
-        seen[unsigned(offsets.cached_360 + content)] = (
-            bits * per_360_bit * float32(cache[content] == PANORAMA)
-        )
+    visible, panoramas = seen[offsets.cached_visible :], seen[offsets.cached_360 :]
+    for start in range(0, len(cache), WIDTH):
+        entries, bits = load(cache, start, len(cache)), load(loaded_bits, start, len(cache))
+        store(visible, start, len(cache), where(entries == VISIBLE, bits * per_visible_bit, 0))
+        store(panoramas, start, len(cache), where(entries == PANORAMA, bits * per_360_bit, 0))

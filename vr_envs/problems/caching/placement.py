@@ -16,6 +16,7 @@ from vr_envs.problems.caching.arrays import (
     State,
 )
 from vr_envs.problems.caching.cache import item_bits
+from vr_envs.problems.caching.sorting import sort_descending
 
 _LEAD = 0  # the row of Knapsack.values and .orders beside VISIBLE and PANORAMA
 _WORTHLESS = 1e-9
@@ -51,7 +52,7 @@ def _shared_success(
     scratch: Scratch,
 ) -> float:
     """A user's chance on a 360° feed, over how many of the others ask for the content too."""
-    others, num_contents = scratch.knapsack.others, len(scratch.wanted)
+    others, num_contents = scratch.knapsack.others, len(scratch.uavs)
     others[0], counted = 1.0, 0
     for other in range(first, stop):
         if other != index:
@@ -68,7 +69,7 @@ def _shared_success(
 def solve_knapsack(
     constants: Constants, num_users: int, sack: Knapsack, wanted: np.ndarray
 ) -> None:
-    """The exact multiple-choice knapsack, in time quadratic in the contents.
+    """The exact multiple-choice knapsack.
 
     Items have two sizes only. Order the contents by visible's lead over 360°: swapping two formats
     keeps the size, so some optimum has all its visible items before all its 360° ones. For each
@@ -77,53 +78,93 @@ def solve_knapsack(
     fill(wanted, NOT_CACHED)
     if num_users == 0:
         return
-    for content in range(len(wanted)):
-        sack.values[_LEAD, content] = sack.values[VISIBLE, content] - sack.values[PANORAMA, content]
-    for row in range(3):
-        sort_descending(sack.values[row], sack.orders[row])
-    for rank in range(len(wanted)):
-        sack.ranks[sack.orders[_LEAD, rank]] = rank
-    visible_bits = item_bits(constants, VISIBLE, num_users)
-    best_value, best_split, best_visible, best_360 = 0.0, 0, 0, 0
-    for split in range(len(wanted) + 1):
-        visible_items = _sum_best(sack, VISIBLE, split)
-        panorama_items = _sum_best(sack, PANORAMA, split)
-        for num_visible in range(min(visible_items, constants.cache_bits // visible_bits) + 1):
-            free_bits = constants.cache_bits - num_visible * visible_bits
-            num_360 = min(panorama_items, free_bits // constants.panorama_item_bits)
-            value = sack.best_sums[VISIBLE, num_visible] + sack.best_sums[PANORAMA, num_360]
-            if value > best_value:
-                best_value, best_split, best_visible, best_360 = value, split, num_visible, num_360
-    for entry, count in ((VISIBLE, best_visible), (PANORAMA, best_360)):
-        for content in sack.orders[entry]:
-            if count > 0 and _eligible(sack, entry, best_split, content):
-                wanted[content] = entry
-                count -= 1
-
-
-@stage
-def _eligible(sack: Knapsack, entry: int, split: int, content: int) -> bool:
-    on_its_side = (sack.ranks[content] < split) == (entry == VISIBLE)
-    return on_its_side & (sack.values[entry, content] > _WORTHLESS)
-
-
-@stage
-def _sum_best(sack: Knapsack, entry: int, split: int) -> int:
+    _order_contents(sack)
+    split, num_visible, num_360 = _best_split(constants, num_users, sack)
     count = 0
-    for content in sack.orders[entry]:
-        sack.best_sums[entry, count + 1] = (
-            sack.best_sums[entry, count] + sack.values[entry, content]
-        )
-        count += _eligible(sack, entry, split, content)
-    return count
+    for content in sack.orders[_LEAD, :split]:
+        if _rank_visible(sack, content, count, num_visible) < num_visible:
+            count = min(count + 1, num_visible)
+    for content in sack.orders[VISIBLE, :count]:
+        wanted[content] = VISIBLE
+    for content in sack.orders[PANORAMA]:
+        if num_360 > 0 and _may_be_360(sack, split, content):
+            wanted[content] = PANORAMA
+            num_360 -= 1
 
 
 @stage
-def sort_descending(values: np.ndarray, order: np.ndarray) -> None:
-    """A stable argsort that needs no memory of its own."""
-    for item in range(len(order)):
-        position = item
-        while position > 0 and values[order[position - 1]] < values[item]:
-            order[position] = order[position - 1]
-            position -= 1
-        order[position] = item
+def _order_contents(sack: Knapsack) -> None:
+    values, orders = sack.values, sack.orders
+    for content in range(len(sack.ranks)):
+        values[_LEAD, content] = values[VISIBLE, content] - values[PANORAMA, content]
+        orders[_LEAD, content] = orders[PANORAMA, content] = content
+    for row in (_LEAD, PANORAMA):
+        sort_descending(values[row], orders[row], sack.ranks)
+    for rank in range(len(sack.ranks)):
+        sack.ranks[orders[_LEAD, rank]] = rank
+
+
+@stage
+def _best_split(constants: Constants, num_users: int, sack: Knapsack) -> tuple[int, int, int]:
+    """The first of the best splits, and its numbers of visible and 360° items.
+
+    A later split has fewer 360° items on offer. So it can win only with the visible item that it
+    adds, and only the caches which hold that item are tried.
+    """
+    visible_bits, sums = item_bits(constants, VISIBLE, num_users), sack.best_sums
+    most_visible = constants.cache_bits // visible_bits
+    most_360 = constants.cache_bits // constants.panorama_item_bits
+    best, count = (0, 0, _sum_best_360(sack, 0, most_360)), 0
+    best_value = sums[PANORAMA, best[2]]
+    for split in range(1, len(sack.ranks) + 1):
+        position = _rank_visible(sack, sack.orders[_LEAD, split - 1], count, most_visible)
+        if position == most_visible:
+            continue
+        count = min(count + 1, most_visible)
+        on_offer = _sum_best_360(sack, split, most_360)
+        for num_visible in range(position + 1, count + 1):
+            added = sack.values[VISIBLE, sack.orders[VISIBLE, num_visible - 1]]
+            sums[VISIBLE, num_visible] = sums[VISIBLE, num_visible - 1] + added
+            free_bits = constants.cache_bits - num_visible * visible_bits
+            num_360 = min(on_offer, free_bits // constants.panorama_item_bits)
+            value = sums[VISIBLE, num_visible] + sums[PANORAMA, num_360]
+            if value > best_value:
+                best_value, best = value, (split, num_visible, num_360)
+    return best
+
+
+@stage
+def _rank_visible(sack: Knapsack, content: int, count: int, most: int) -> int:
+    """Insert a content among the `count` best visible items, of which at most `most` are kept.
+
+    Returns its position, or `most` if it is not kept. Of equals, the lower number comes first.
+    """
+    values, best, position = sack.values[VISIBLE], sack.orders[VISIBLE], count
+    if not values[content] > _WORTHLESS:
+        return most
+    while position > 0:
+        other = best[position - 1]
+        if (values[other], content) > (values[content], other):
+            break
+        if position < most:
+            best[position] = other
+        position -= 1
+    if position < most:
+        best[position] = content
+    return position
+
+
+@stage
+def _may_be_360(sack: Knapsack, split: int, content: int) -> bool:
+    return (sack.ranks[content] >= split) & (sack.values[PANORAMA, content] > _WORTHLESS)
+
+
+@stage
+def _sum_best_360(sack: Knapsack, split: int, most: int) -> int:
+    sums, count = sack.best_sums[PANORAMA], 0
+    for content in sack.orders[PANORAMA]:
+        if count == most or not sack.values[PANORAMA, content] > _WORTHLESS:
+            break
+        sums[count + 1] = sums[count] + sack.values[PANORAMA, content]
+        count += _may_be_360(sack, split, content)
+    return count

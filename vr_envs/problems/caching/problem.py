@@ -49,7 +49,6 @@ class CachingProblem(FrameProblem):
             constants,
             FadingLaw.of(config.rician_k, config.sbs_antennas),
             offsets,
-            self.network_choices(),
         )
         self._update_air_links = BoundKernel(
             update_air_links, air, self.deployment.sbs_positions, state
@@ -157,6 +156,8 @@ class CachingProblem(FrameProblem):
             self.world.offsets,
             np.zeros(config.num_contents, np.float32),
             np.zeros(config.num_contents, np.int64),
+            np.zeros((2, config.num_contents), np.uint32),
+            np.zeros(3, np.int64),
         )
 
     def _uavs_after(self, rows: np.ndarray, ahead_s: float) -> np.ndarray:

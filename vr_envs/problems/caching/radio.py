@@ -22,11 +22,13 @@ from vr_envs.physics.fading import (
     DOWNLINK,
     UPLINK,
     Fading,
-    fading_power,
+    draw_fading,
+    drawn,
     is_shaped,
     link_number,
+    list_links,
     receive,
-    shaped_gain,
+    shaped_powers,
 )
 from vr_envs.problems.caching.arrays import Constants, Scratch
 from vr_envs.problems.frames.arrays import Served
@@ -47,14 +49,17 @@ def draw_channels(
 ) -> None:
     """The powers on the links between every served user and every SBS, both ways."""
     num_sbs, down, up = gains.shape[1], scratch.powers[DOWNLINK], scratch.powers[UPLINK]
+    draws = scratch.draws
     for start in range(0, count, WIDTH):
         users, stop = load(scratch.served.user, start, count), start + WIDTH
         for sbs in range(num_sbs):
+            list_links(draws, sbs, link_number(users, sbs, DOWNLINK, 0))
+            list_links(draws, num_sbs + sbs, link_number(users, sbs, UPLINK, 0))
+        draw_fading(fading, draws.links, draws.powers)
+        for sbs in range(num_sbs):
             gain = gather(flat(gains), users * num_sbs + sbs)
-            link = link_number(users, sbs, DOWNLINK, 0)
-            store(down[sbs], start, stop, gain * constants.sbs_snr * fading_power(fading, link))
-            link = link_number(users, sbs, UPLINK, 0)
-            store(up[sbs], start, stop, gain * constants.user_snr * fading_power(fading, link))
+            store(down[sbs], start, stop, gain * constants.sbs_snr * drawn(draws, sbs))
+            store(up[sbs], start, stop, gain * constants.user_snr * drawn(draws, num_sbs + sbs))
     if is_shaped(fading):
         _shape_signals(gains, fading, constants.sbs_snr, DOWNLINK, scratch, count)
         _shape_signals(gains, fading, constants.user_snr, UPLINK, scratch, count)
@@ -69,7 +74,9 @@ def _shape_signals(
             load(scratch.served.user, start, count),
             load(scratch.served.sbs, start, count),
         )
-        signal, stop = snr * shaped_gain(gains, fading, users, cells, direction, 0), start + WIDTH
+        shaped = shaped_powers(fading, link_number(users, cells, direction, 0), scratch.draws)
+        signal = snr * (gather(flat(gains), users * gains.shape[1] + cells) * shaped)
+        stop = start + WIDTH
         for sbs in range(gains.shape[1]):
             powers = scratch.powers[direction, sbs]
             store(powers, start, stop, where(cells == sbs, signal, load(powers, start, stop)))

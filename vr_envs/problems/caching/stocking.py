@@ -3,15 +3,17 @@
 import numpy as np
 
 from vr_envs.jit.decorators import stage
-from vr_envs.jit.intrinsics import count_bits
-from vr_envs.jit.simd import WIDTH, as_bits, load, store
+from vr_envs.jit.intrinsics import count_bits, flat, rolled
+from vr_envs.jit.simd import WIDTH, as_bits, load
+from vr_envs.network.stages import copy
 from vr_envs.physics.randomness import RANDOM_CACHE, RANDOM_FORMAT, below, stream_key
 from vr_envs.problems.caching.arrays import PANORAMA, VISIBLE, Scratch
 from vr_envs.problems.caching.cache import (
     admit_at_random,
     admit_in_order,
-    drop_unwanted,
+    list_missing,
     plan_filling,
+    size_items,
 )
 from vr_envs.problems.caching.observation import observe_cache
 from vr_envs.problems.caching.placement import solve_knapsack, value_items
@@ -20,13 +22,14 @@ from vr_envs.problems.caching.world import CACHED_360, CACHED_VISIBLE, FILL_BITS
 
 @stage
 def stock_caches(world: World, scratch: Scratch, env: int, actions: np.ndarray) -> None:
-    served = scratch.served
+    served, caches = scratch.served, world.state.cache[env]
+    copy(flat(caches), flat(scratch.last_cache))
     for sbs in range(len(actions)):
         scratch.loads[sbs] = served.first[sbs + 1] - served.first[sbs]
+        size_items(world.constants, scratch.loads[sbs], scratch.sizes_bits[sbs])
         choices = actions[sbs, served.position.shape[1] :]
         fix_formats(world, scratch, env, sbs, choices)
         choose_cache(world, scratch, env, sbs, choices)
-        install_cache(world, scratch, env, sbs)
 
 
 @stage
@@ -43,42 +46,54 @@ def fix_formats(world: World, scratch: Scratch, env: int, sbs: int, choices: np.
 
 @stage
 def choose_cache(world: World, scratch: Scratch, env: int, sbs: int, choices: np.ndarray) -> None:
-    constants, num_users = world.constants, scratch.loads[sbs]
+    constants, cache = world.constants, world.state.cache[env, sbs]
     if constants.random_cache:
         key = stream_key(world.network.keys[env], RANDOM_CACHE, world.network.slots[env])
-        admit_at_random(constants, key, sbs, num_users, scratch)
+        admit_at_random(constants, key, sbs, scratch, cache)
     elif constants.format_mode:
         known_requests = world.network.observations[env, sbs, world.offsets.requests :]
         value_items(world.state, env, sbs, known_requests, scratch)
-        solve_knapsack(constants, num_users, scratch.knapsack, scratch.wanted)
+        solve_knapsack(constants, scratch.loads[sbs], scratch.knapsack, cache)
     else:
-        admit_in_order(constants, choices, num_users, scratch.wanted)
+        admit_in_order(constants, scratch.sizes_bits[sbs], choices, cache)
 
 
 @stage
-def install_cache(world: World, scratch: Scratch, env: int, sbs: int) -> None:
-    constants, num_users = world.constants, scratch.loads[sbs]
-    cache, loaded_bits = world.state.cache[env, sbs], world.state.loaded_bits[env, sbs]
-    totals = world.outcome.sbs_infos[env, sbs]
-    drop_unwanted(constants, scratch.wanted, num_users, cache, loaded_bits)
-    num_visible, num_360 = 0, 0
-    for start in range(0, len(cache), WIDTH):
-        entries = load(scratch.wanted, start, len(cache))
-        store(cache, start, len(cache), entries)
-        num_visible += count_bits(as_bits(entries == VISIBLE))
-        num_360 += count_bits(as_bits(entries == PANORAMA))
-    totals[CACHED_VISIBLE], totals[CACHED_360] = num_visible, num_360
-    if constants.cache_fill_s > 0:
-        totals[FILL_BITS] = plan_filling(constants, cache, loaded_bits, scratch, sbs, num_users)
+def start_filling(world: World, scratch: Scratch, env: int) -> int:
+    """Returns how many entries are being filled."""
+    if world.constants.cache_fill_s == 0:
+        return 0
+    num_fills = list_missing(world.state.cache[env], world.state.loaded_bits[env], scratch)
+    plan_filling(world.constants, scratch, num_fills)
+    return num_fills
 
 
 @stage
-def finish_filling(world: World, scratch: Scratch, env: int) -> None:
+def finish_filling(world: World, scratch: Scratch, env: int, num_fills: int) -> None:
     if world.constants.cache_fill_s == 0:
         return
-    for sbs in range(len(scratch.arriving_bits)):
-        loaded_bits, seen = world.state.loaded_bits[env, sbs], world.network.observations[env, sbs]
-        for content in range(len(loaded_bits)):
-            loaded_bits[content] += scratch.arriving_bits[sbs, content]
-        cache, num_users = world.state.cache[env, sbs], scratch.loads[sbs]
-        observe_cache(seen, cache, loaded_bits, world.constants, world.offsets, num_users)
+    caches, loaded_bits = world.state.cache[env], world.state.loaded_bits[env]
+    for index in rolled(num_fills):
+        arriving = scratch.fills[index]
+        loaded_bits[arriving.sbs, arriving.content] += arriving.bits
+    exact, rounded = flat(loaded_bits), flat(scratch.loaded_bits)
+    for index in range(len(exact)):
+        rounded[index] = exact[index]
+    for sbs in range(len(caches)):
+        world.outcome.sbs_infos[env, sbs, FILL_BITS] = scratch.filled_bits[sbs]
+        seen, num_users = world.network.observations[env, sbs], scratch.loads[sbs]
+        observe_cache(
+            seen, caches[sbs], scratch.loaded_bits[sbs], world.constants, world.offsets, num_users
+        )
+
+
+@stage
+def count_entries(world: World, env: int) -> None:
+    for sbs in range(world.state.cache.shape[1]):
+        cache, totals = world.state.cache[env, sbs], world.outcome.sbs_infos[env, sbs]
+        num_visible, num_360 = 0, 0
+        for start in range(0, len(cache), WIDTH):
+            entries = load(cache, start, len(cache))
+            num_visible += count_bits(as_bits(entries == VISIBLE))
+            num_360 += count_bits(as_bits(entries == PANORAMA))
+        totals[CACHED_VISIBLE], totals[CACHED_360] = num_visible, num_360

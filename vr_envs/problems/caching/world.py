@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from vr_envs.network.arrays import Network
 from vr_envs.physics.fading import FadingLaw
 from vr_envs.problems.caching.arrays import Constants, State
@@ -34,4 +32,3 @@ class World(NamedTuple):
     constants: Constants
     fading_law: FadingLaw
     offsets: Offsets
-    choices: np.ndarray

@@ -7,6 +7,7 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.simd import WIDTH
+from vr_envs.physics.fading import Draws
 from vr_envs.physics.propagation import OCTAVES_PER_DB
 from vr_envs.physics.viewports import SAMPLE_RATE_HZ
 from vr_envs.problems.correlation.config import CorrelationConfig
@@ -104,6 +105,9 @@ class Scratch(NamedTuple):
     receivers: Receivers
     block_snrs: np.ndarray  # (SBSs, downlink blocks): power over the noise
     talkers: np.ndarray  # (SBSs, uplink blocks): the user on each block, or -1
+    draws: Draws  # between some receivers and every cell
+    heard: np.ndarray  # (SBSs, those receivers): each cell's talker's mean power, over the noise
+    reported: np.ndarray  # the powers of a network's report links
     efficiencies: np.ndarray  # (2, served): bit/s/Hz summed over blocks, down and up
 
     @classmethod
@@ -114,5 +118,8 @@ class Scratch(NamedTuple):
             Receivers.allocate(num_sbs * max(down, up)),
             np.full((num_sbs, down), config.sbs_snr, float32),
             np.zeros((num_sbs, up), np.int32),
+            Draws.allocate(num_sbs * WIDTH),
+            np.zeros((num_sbs, WIDTH), float32),
+            np.zeros((num_sbs, config.max_candidates * down), float32),
             np.zeros((2, num_sbs * config.max_candidates + WIDTH), float32),
         )

@@ -8,6 +8,7 @@ from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.intrinsics import count_bits, unsigned
+from vr_envs.jit.simd import WIDTH, counting, load, store, where
 from vr_envs.network.arrays import Network
 from vr_envs.network.deployment import Deployment
 from vr_envs.network.observation_layout import CANDIDATE, Declared, bounded
@@ -15,8 +16,8 @@ from vr_envs.network.walking import Walkers
 from vr_envs.physics.fading import FadingLaw, slot_fading
 from vr_envs.problems.correlation.arrays import REPORT_POWER_PER_UNIT, Constants, State
 from vr_envs.problems.correlation.config import CorrelationConfig
-from vr_envs.problems.correlation.reports import list_report_links, observe_reports
-from vr_envs.problems.correlation.tracking import Tracking, tracking_correlation
+from vr_envs.problems.correlation.reports import draw_reports, list_report_links, observe_reports
+from vr_envs.problems.correlation.tracking import Tracking, squared_distance, tracking_correlation
 from vr_envs.problems.frames.arrays import Requests
 
 
@@ -82,6 +83,7 @@ def prepare_cells(
     tracking: Tracking,
     sources: Sources,
     offsets: Offsets,
+    reported: np.ndarray,
     rows: np.ndarray,
 ) -> None:
     """Tracking correlations and this problem's features, for the present candidates."""
@@ -96,7 +98,8 @@ def prepare_cells(
         slot = network.slots[env]
         last_fading = slot_fading(fading_law, network.keys[env], slot - 1)
         list_report_links(network, state, env)
-        observe_reports(network, state, constants, offsets.reports, env, slot - 1, last_fading)
+        draw_reports(state, env, last_fading, reported)
+        observe_reports(network, state, constants, offsets.reports, env, slot - 1, reported)
         observe_handovers(network, state, constants, offsets, env, slot)
 
 
@@ -138,13 +141,19 @@ def _compare_candidates(
             user, other = unsigned(users[place]), unsigned(users[other_place])
             east_m = positions[user, 0] - positions[other, 0]
             north_m = positions[user, 1] - positions[other, 1]
-            correlation = tracking_correlation(tracking, east_m**2 + north_m**2)
-            correlations[place, other_place] = correlations[other_place, place] = correlation
+            squared = squared_distance(tracking, east_m**2 + north_m**2)
+            correlations[place, other_place] = correlations[other_place, place] = squared
             overlap = float32(0)
             for content in range(wishes.shape[1]):
                 overlap += wishes[user, content] * wishes[other, content]
             seen[offsets.request_overlap + place] += overlap / float32(count - 1)
             seen[offsets.request_overlap + other_place] += overlap / float32(count - 1)
+    for place in range(count):
+        for start in range(0, count, WIDTH):
+            correlation = tracking_correlation(tracking, load(correlations[place], start, count))
+            store(
+                correlations[place], start, count, where(counting(start) == place, 0, correlation)
+            )
 
 
 @stage

@@ -38,6 +38,7 @@ class CorrelationProblem(FrameProblem):
         traces = config.head_traces or synthetic_traces()
         if isinstance(traces, str):
             traces = load_traces(traces)
+            self.recordings = {"head_traces": traces}
         self.state = State.allocate(config, num_envs)
         self.walkers = Walkers(config, self.deployment, self.network)
         self.world = world.World(
@@ -51,7 +52,6 @@ class CorrelationProblem(FrameProblem):
             find_offsets(observation.Offsets, self.features),
             head_bank(traces, config.viewport_width_deg, config.viewport_height_deg),
             np.array(config.power_levels, np.float32),
-            self.network_choices(),
         )
         self._prepare_cells = BoundKernel(
             observation.prepare_cells,
@@ -64,6 +64,7 @@ class CorrelationProblem(FrameProblem):
             Tracking.of(config),
             observation.Sources.of(config, self.walkers),
             self.world.offsets,
+            Scratch.allocate(config).reported,
         )
 
     def axis_sizes(self) -> dict[str, int]:

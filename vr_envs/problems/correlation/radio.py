@@ -11,12 +11,15 @@ from vr_envs.network.stages import fill
 from vr_envs.physics.fading import (
     DOWNLINK,
     UPLINK,
+    Draws,
     Fading,
-    fading_power,
+    draw_fading,
+    drawn,
     is_shaped,
     link_number,
+    list_links,
     receive,
-    shaped_gain,
+    shaped_powers,
 )
 from vr_envs.problems.correlation.arrays import Constants, Receivers, Scratch
 from vr_envs.problems.correlation.world import ENERGY_J, World
@@ -54,41 +57,56 @@ def set_powers(world: World, scratch: Scratch, env: int, actions: np.ndarray) ->
 
 @stage
 def downlink_efficiency(
-    gains: np.ndarray, fading: Fading, constants: Constants, block_snrs: np.ndarray, links: Links
+    gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, links: Links
 ) -> Lanes:
     """(3), in bit/s/Hz on one block: every other SBS interferes, at its power on that block."""
-    (cells, blocks, users), num_sbs = links, len(block_snrs)
+    (cells, blocks, users), num_sbs = links, gains.shape[1]
+    block_snrs, draws = scratch.block_snrs, scratch.draws
+    for sbs in range(num_sbs):
+        list_links(draws, sbs, link_number(users, sbs, DOWNLINK, blocks))
+    draw_fading(fading, draws.links, draws.powers)
     signal, rest = repeated(ZERO), repeated(ONE)
     for sbs in range(num_sbs):
         snrs = repeated(constants.sbs_snr)
         if constants.power_control:
             snrs = gather(block_snrs[sbs], blocks)
-        power = snrs * gather(flat(gains), users * num_sbs + sbs)
-        power = power * fading_power(fading, link_number(users, sbs, DOWNLINK, blocks))
+        power = snrs * gather(flat(gains), users * num_sbs + sbs) * drawn(draws, sbs)
         signal, rest = receive(signal, rest, power, cells == sbs)
     if is_shaped(fading):
         snrs = gather(flat(block_snrs), cells * block_snrs.shape[1] + blocks)
-        signal = snrs * shaped_gain(gains, fading, users, cells, DOWNLINK, blocks)
+        signal = snrs * _shaped_gains(gains, fading, draws, links, DOWNLINK)
     return bits_per_hertz(signal / rest)
 
 
 @stage
 def uplink_efficiency(
-    gains: np.ndarray, fading: Fading, constants: Constants, talkers: np.ndarray, links: Links
+    gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, links: Links
 ) -> Lanes:
     """(5), in bit/s/Hz on one block: the users that the other SBSs serve on it interfere."""
-    (cells, blocks, own_users), num_sbs = links, len(talkers)
-    signal, rest = repeated(ZERO), repeated(ONE)
+    (cells, blocks, _), num_sbs, draws = links, gains.shape[1], scratch.draws
     for cell in range(num_sbs):
-        talking = gather(talkers[cell], blocks)
+        talking = gather(scratch.talkers[cell], blocks)
         users = convert(max(talking, 0), np.uint32)
         snrs = where(talking < 0, ZERO, constants.user_snr)
-        power = snrs * gather(flat(gains), users * num_sbs + cells)
-        power = power * fading_power(fading, link_number(users, cells, UPLINK, blocks))
+        store(scratch.heard[cell], 0, WIDTH, snrs * gather(flat(gains), users * num_sbs + cells))
+        list_links(draws, cell, link_number(users, cells, UPLINK, blocks))
+    draw_fading(fading, draws.links, draws.powers)
+    signal, rest = repeated(ZERO), repeated(ONE)
+    for cell in range(num_sbs):
+        power = load(scratch.heard[cell], 0, WIDTH) * drawn(draws, cell)
         signal, rest = receive(signal, rest, power, cells == cell)
     if is_shaped(fading):
-        signal = constants.user_snr * shaped_gain(gains, fading, own_users, cells, UPLINK, blocks)
+        signal = constants.user_snr * _shaped_gains(gains, fading, draws, links, UPLINK)
     return bits_per_hertz(signal / rest)
+
+
+@stage
+def _shaped_gains(
+    gains: np.ndarray, fading: Fading, draws: Draws, links: Links, direction: int
+) -> Lanes:
+    cells, blocks, users = links
+    powers = shaped_powers(fading, link_number(users, cells, direction, blocks), draws)
+    return gather(flat(gains), users * gains.shape[1] + cells) * powers
 
 
 @stage
@@ -99,7 +117,7 @@ def send_downlink(
     count = _list_receivers(actions, 0, constants.num_downlink_blocks, scratch)
     for start in range(0, count, WIDTH):
         links = _links(receivers, start, count)
-        efficiency = downlink_efficiency(gains, fading, constants, scratch.block_snrs, links)
+        efficiency = downlink_efficiency(gains, fading, constants, scratch, links)
         store(receivers.efficiency, start, start + WIDTH, efficiency)
     _sum_by_user(scratch, count, DOWNLINK)
 
@@ -115,7 +133,7 @@ def send_uplink(
         scratch.talkers[receivers.cell[each], receivers.block[each]] = receivers.user[each]
     for start in range(0, count, WIDTH):
         links = _links(receivers, start, count)
-        efficiency = uplink_efficiency(gains, fading, constants, scratch.talkers, links)
+        efficiency = uplink_efficiency(gains, fading, constants, scratch, links)
         store(receivers.efficiency, start, start + WIDTH, efficiency)
     _sum_by_user(scratch, count, UPLINK)
 

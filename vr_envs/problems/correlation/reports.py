@@ -4,6 +4,7 @@ import numpy as np
 
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import exp2, normal_quantile
+from vr_envs.jit.intrinsics import flat
 from vr_envs.jit.simd import WIDTH, load, store, where
 from vr_envs.network.arrays import Network
 from vr_envs.network.observation_layout import BOUND
@@ -11,10 +12,10 @@ from vr_envs.network.stages import fill
 from vr_envs.physics.fading import (
     DOWNLINK,
     Fading,
-    fading_power,
+    draw_fading,
+    draw_shaped,
     is_shaped,
     link_number,
-    shaped_power,
 )
 from vr_envs.physics.randomness import REPORT_ERRORS, stream_key, uniform
 from vr_envs.problems.correlation.arrays import Constants, State
@@ -35,6 +36,16 @@ def list_report_links(network: Network, state: State, env: int) -> None:
 
 
 @stage
+def draw_reports(state: State, env: int, fading: Fading, powers: np.ndarray) -> None:
+    """A report is of the link as it would be if it served."""
+    links = flat(state.report_links[env])
+    if len(links) and is_shaped(fading):
+        draw_shaped(fading, links, flat(powers))
+    elif len(links):
+        draw_fading(fading, links, flat(powers))
+
+
+@stage
 def observe_reports(
     network: Network,
     state: State,
@@ -42,21 +53,16 @@ def observe_reports(
     offset: int,
     env: int,
     slot: int,
-    fading: Fading,
+    powers: np.ndarray,
 ) -> None:
-    """`fading` is that of `slot`. A report is of the link as it would be if it served."""
+    """`powers` are those that were drawn for `slot`."""
     if offset < 0:
         return
     error_key = stream_key(network.keys[env], REPORT_ERRORS, slot + 1)
     for sbs in range(state.report_links.shape[1]):
         links, seen = state.report_links[env, sbs], network.observations[env, sbs, offset:]
         for start in range(0, len(links), WIDTH):
-            numbers = load(links, start, len(links))
-            power = (
-                shaped_power(fading, numbers)
-                if is_shaped(fading)
-                else fading_power(fading, numbers)
-            )
+            numbers, power = load(links, start, len(links)), load(powers[sbs], start, len(links))
             if constants.report_error_octaves:
                 errors = normal_quantile(uniform(error_key, numbers))
                 power = power * exp2(errors * constants.report_error_octaves)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
-from vr_envs.jit.fastmath import ONE, exp2, log
+from vr_envs.jit.fastmath import ONE, Floats, exp2, log
 from vr_envs.problems.correlation.config import CorrelationConfig
 
 
@@ -31,9 +31,14 @@ class Tracking(NamedTuple):
 
 
 @stage
-def tracking_correlation(tracking: Tracking, squared_distance_m2: float) -> float32:
-    """(1): exp(-d^α / κ), with d in units of `tracking.distance_m`."""
-    squared = float32(min(max(squared_distance_m2 / tracking.distance_m**2, 1e-30), 1e30))
+def squared_distance(tracking: Tracking, squared_m2: float) -> float32:
+    """d² of (1), with d in units of `tracking.distance_m`."""
+    return float32(min(max(squared_m2 / tracking.distance_m**2, 1e-30), 1e30))
+
+
+@stage
+def tracking_correlation(tracking: Tracking, squared: Floats) -> Floats:
+    """(1): exp(-d^α / κ), from d²."""
     powered = exp2(log(squared) * float32(tracking.exponent / 2 / np.log(2)))
     return min(exp2(powered * float32(-1 / np.log(2) / tracking.scale)), ONE)
 
@@ -47,4 +52,6 @@ def sent_share(correlation: Any) -> Any:
 @kernel
 def _correlate(tracking: Tracking, squared_distances_m2: np.ndarray, out: np.ndarray) -> None:
     for pair in range(len(out)):
-        out[pair] = tracking_correlation(tracking, squared_distances_m2[pair])
+        out[pair] = tracking_correlation(
+            tracking, squared_distance(tracking, squared_distances_m2[pair])
+        )

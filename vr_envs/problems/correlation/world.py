@@ -30,4 +30,3 @@ class World(NamedTuple):
     offsets: Offsets
     heads: HeadBank
     power_levels: np.ndarray
-    choices: np.ndarray

@@ -7,7 +7,7 @@ from numpy import float32, uint64
 
 from vr_envs.config import NetworkConfig
 from vr_envs.jit.simd import WIDTH
-from vr_envs.network.arrays import SCORE, Outcome
+from vr_envs.network.arrays import SCORE, Outcome, record
 
 ON_TIME, SERVED, FIRST_MEAN = SCORE, 1, 2  # columns of the infos; the delays' means come first
 
@@ -56,10 +56,14 @@ class FrameConstants(NamedTuple):
     served_offset: int  # in an observation; the on_time feature follows it
 
 
+CLAIM = record(sbs=np.uint32, place=np.uint32, user=np.uint32, rank=np.uint32)
+
+
 class Served(NamedTuple):
     """Scratch: the users served in the slot being played, SBS by SBS and strongest first."""
 
     claims: np.ndarray  # (SBSs,): a bit for each place that the SBS claims
+    claimed: np.ndarray  # of CLAIM: the same as a list
     best_rank: np.ndarray  # (users,)
     first: np.ndarray  # (SBSs + 1,): where each SBS's users start in the lists below
     position: np.ndarray  # (SBSs, candidates): where a place is in them, or -1
@@ -73,6 +77,7 @@ def allocate_served(config: NetworkConfig) -> Served:
     most = config.num_sbs * config.max_candidates
     return Served(
         np.zeros(config.num_sbs, uint64),
+        np.zeros(most, CLAIM),
         np.zeros(config.num_users, np.uint16),
         np.zeros(config.num_sbs + 1, np.uint32),
         np.zeros((config.num_sbs, config.max_candidates), np.int32),

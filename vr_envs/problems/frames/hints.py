@@ -1,41 +1,35 @@
-"""Hints to the processor, which change no result.
-
-A large batch outgrows the processor's cache, so a kernel asks for its arrays a little ahead. It
-asks for a few at a time, since the processor stalls if too many are on their way.
-"""
+"""What both papers' kernels ask the processor to fetch ahead. No result depends on it."""
 
 import numpy as np
 
 from vr_envs.jit.decorators import stage
-from vr_envs.jit.intrinsics import prefetch, unsigned
+from vr_envs.jit.intrinsics import prefetch, rolled
 from vr_envs.network.arrays import Network
-from vr_envs.problems.frames.arrays import FrameOutcome, Requests, Served
+from vr_envs.network.hints import fetch_features, fetch_slot
+from vr_envs.problems.frames.arrays import FrameConstants, FrameOutcome, Served
 
 
 @stage
-def following(env: int, stop: int) -> int:
-    """The network that is played next, or this one if it is the last."""
-    return min(env + unsigned(1), unsigned(stop - 1))
-
-
-@stage
-def fetch_requests(requests: Requests, env: int, served: Served, count: int) -> None:
-    for index in range(count):
-        prefetch(requests.cdf[env, served.user[index]])
-
-
-@stage
-def fetch_observations(observations: np.ndarray, env: int) -> None:
-    prefetch(observations[env])
+def fetch_by_user(table: np.ndarray, served: Served, count: int) -> None:
+    """The served users' rows of a (users, contents) table."""
+    for index in rolled(count if table.size else 0):
+        prefetch(table[served.user[index]])
 
 
 @stage
 def fetch_network(network: Network, outcome: FrameOutcome, actions: np.ndarray, env: int) -> None:
-    prefetch(actions[env])
-    prefetch(network.candidates[env])
+    fetch_slot(network, outcome, actions, env)
     prefetch(network.claim_ranks[env])
     prefetch(network.mean_gains[env])
-    prefetch(outcome.delay_parts_s[env])
-    prefetch(outcome.sbs_infos[env])
-    prefetch(outcome.delays_s[env])
+
+
+@stage
+def fetch_outcome(
+    network: Network, outcome: FrameOutcome, frames: FrameConstants, env: int
+) -> None:
+    fetch_features(network, env, frames.served_offset, 2 * outcome.served.shape[2])
+    prefetch(outcome.served[env])
+    prefetch(outcome.on_time[env])
     prefetch(outcome.contents[env])
+    prefetch(outcome.delays_s[env])
+    prefetch(outcome.delay_parts_s[env])

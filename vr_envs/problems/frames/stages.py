@@ -5,9 +5,9 @@ from numpy import float32, uint64
 
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.intrinsics import keep_rolled, lowest_bit, rolled, signed, unsigned
-from vr_envs.jit.simd import WIDTH, as_bits, load, repeated, store
+from vr_envs.jit.simd import WIDTH, as_bits, load, repeated, store, where
 from vr_envs.network.arrays import Network
-from vr_envs.network.stages import fill, hand_out, total_infos
+from vr_envs.network.stages import advance, fill, total_infos
 from vr_envs.physics.randomness import REQUESTS, stream_key, uniform
 from vr_envs.physics.requests import requested_contents
 from vr_envs.problems.frames.arrays import (
@@ -34,25 +34,24 @@ def associate(network: Network, env: int, served: Served) -> int:
             keep_rolled()
             place = unsigned(lowest_bit(claims))
             claims &= claims - uint64(1)
-            user = np.uint32(network.candidates[env, sbs, place])
-            served.sbs[num_claims], served.place[num_claims] = sbs, place
-            served.user[num_claims] = user
-            served.best_rank[user] = max(
-                served.best_rank[user], network.claim_ranks[env, sbs, place]
-            )
+            user, rank = network.candidates[env, sbs, place], network.claim_ranks[env, sbs, place]
+            claim = served.claimed[num_claims]
+            claim.sbs, claim.place, claim.user, claim.rank = sbs, place, user, rank
+            served.best_rank[unsigned(user)] = max(served.best_rank[unsigned(user)], rank)
             num_claims += unsigned(1)
     fill(served.position, -1)
     fill(served.first, 0)
     count = unsigned(0)
-    for claim in rolled(num_claims):
-        sbs, place, user = served.sbs[claim], served.place[claim], served.user[claim]
-        won = served.best_rank[user] == network.claim_ranks[env, sbs, place]
+    for index in rolled(num_claims):
+        claim = served.claimed[index]
+        sbs, place, user = claim.sbs, claim.place, claim.user
+        won = served.best_rank[user] == claim.rank
         served.sbs[count], served.place[count], served.user[count] = sbs, place, user
-        served.position[sbs, place] = np.int32(count) if won else np.int32(-1)
-        served.first[sbs + unsigned(1)] += won
+        served.position[sbs, place] = where(won, np.int32(count), -1)
         count += unsigned(won)
-    for sbs in rolled(len(served.claims)):
-        served.first[sbs + 1] += served.first[sbs]
+        served.first[sbs + unsigned(1)] = count
+    for sbs in rolled(len(served.claims)):  # some claim nobody
+        served.first[sbs + 1] = max(served.first[sbs + 1], served.first[sbs])
     for index in rolled(count):
         served.best_rank[served.user[index]] = 0  # ready for the next slot
     return signed(count)
@@ -134,18 +133,12 @@ def meet_deadline(
 
 
 @stage
-def end_slot(
-    network: Network,
-    outcome: FrameOutcome,
-    frames: FrameConstants,
-    env: int,
-    observations: np.ndarray,
-) -> bool:
+def end_slot(network: Network, outcome: FrameOutcome, frames: FrameConstants, env: int) -> bool:
     total_infos(outcome, env)
     _average(outcome.infos[env], frames.num_means)
     for sbs in range(outcome.sbs_infos.shape[1]):
         _average(outcome.sbs_infos[env, sbs], frames.num_means)
-    return hand_out(network, env, observations)
+    return advance(network, env)
 
 
 @stage

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy import float32, int8, int16, int32
 
-from vr_envs.network.arrays import Outcome
+from vr_envs.network.arrays import Outcome, record
 from vr_envs.physics.propagation import from_db
 from vr_envs.physics.viewports import TILE_DEG
 from vr_envs.problems.streaming.config import StreamingConfig
@@ -19,11 +19,6 @@ INFOS = (
     *("sent_bits", "dropped_bits", "energy_j", "handovers"),
 )
 QOE, QUALITY, STALLS, SWITCHING, STALLED, SENT_BITS, DROPPED_BITS, ENERGY_J, HANDOVERS = range(9)
-
-
-def record(**fields: type | np.dtype) -> np.dtype:
-    """A dtype whose fields are attributes, in compiled code and out of it."""
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
 DOWNLOAD = record(
@@ -62,6 +57,7 @@ PLAYER = record(
     finished=int8,  # in the last slot: 1 a panorama, -1 a patch
 )
 SEGMENT = record(factor=float32, row=np.uint16, level=int8)  # its size is factor × that row's
+SEAT = record(sbs=np.uint16, place=np.uint16, user=np.uint16)
 LINK = record(
     sbs=int32,
     placed=np.bool,  # whether the user has a place there
@@ -79,6 +75,7 @@ class State(NamedTuple):
     players: np.ndarray  # (users,) of PLAYER
     segments: np.ndarray  # (users, a power of 2) of SEGMENT: a ring, from the play position on
     links: np.ndarray  # (users,) of LINK
+    seats: np.ndarray  # (users,) of SEAT: the occupied places, in order
     sights: np.ndarray  # (users, SBSs): the normal variable that decides a link's sight
     link_snrs: np.ndarray  # (SBSs, source SBSs, places), at full power; see radio.py
     sensitivities: np.ndarray  # (SBSs, places)
@@ -94,6 +91,7 @@ class State(NamedTuple):
             players=np.zeros(users, PLAYER),
             segments=np.zeros((*users, ring_size), SEGMENT),
             links=np.zeros(users, LINK),
+            seats=np.zeros(users, SEAT),
             sights=np.zeros((*users, config.num_sbs if config.links_follow else 0), float32),
             link_snrs=np.zeros((*cells, sources, config.max_candidates), float32),
             sensitivities=np.zeros((*cells, config.max_candidates), float32),
@@ -188,8 +186,9 @@ class Scratch(NamedTuple):
     needs: np.ndarray  # the airtime that would finish it
     exposures: np.ndarray  # airtime × sensitivity
     radiated: np.ndarray  # (SBSs,): shares of full power
+    per_weight: np.ndarray  # (SBSs,): the airtime of a unit of weight
 
     @classmethod
     def allocate(cls, config: StreamingConfig) -> Self:
         by_place = np.zeros((4, config.num_sbs, config.max_candidates), float32)
-        return cls._make([*by_place, np.zeros(config.num_sbs, float32)])
+        return cls._make([*by_place, *np.zeros((2, config.num_sbs), float32)])

@@ -6,24 +6,30 @@ import numpy as np
 from numpy import float32, uint64
 
 from vr_envs.jit.decorators import kernel, stage
-from vr_envs.jit.intrinsics import unsigned
+from vr_envs.jit.fastmath import ONE
+from vr_envs.jit.intrinsics import lowest_bit, rolled, unsigned
+from vr_envs.jit.simd import where
 from vr_envs.network.arrays import Network
+from vr_envs.network.hints import following_row
 from vr_envs.network.stages import fill
 from vr_envs.problems.streaming.arrays import State
+from vr_envs.problems.streaming.prefetching import fetch_links
 
 HYSTERESIS = float32(2)  # 3 dB
 NOBODY = -1
 
 
 class Queues(NamedTuple):
-    """Scratch: each SBS's users so far, strongest first."""
+    """Scratch: each SBS's users so far, in no order."""
 
     users: np.ndarray  # (SBSs, places)
     strengths: np.ndarray
+    weakest: np.ndarray  # (SBSs,): the first free position, or else the weakest user's
 
     @classmethod
     def allocate(cls, num_sbs: int, num_places: int) -> "Queues":
-        return cls(*(np.zeros((num_sbs, num_places), kind) for kind in (np.int32, float32)))
+        users, strengths = (np.zeros((num_sbs, num_places), kind) for kind in (np.int32, float32))
+        return cls(users, strengths, np.zeros(num_sbs, np.uintp))
 
 
 def deal_evenly(network: Network, num_users: int, rows: np.ndarray) -> None:
@@ -41,24 +47,27 @@ def attach(network: Network, state: State, queues: Queues, rows: np.ndarray) -> 
     Each user joins the strongest SBS that has room or a weaker user, who then looks again. Of equal
     pairs, the lower user comes first, and then the lower SBS.
     """
-    for row in rows:
-        env = unsigned(row)
+    for index in range(len(rows)):
+        env = unsigned(rows[index])
         gains, links = network.mean_gains[env], state.links[env]
+        fetch_links(network, state, following_row(rows, index))
         fill(queues.users, NOBODY)
         fill(queues.strengths, -1)
+        fill(queues.weakest, 0)
         for newcomer in range(len(links)):
             user = newcomer
             while user != NOBODY:
                 sbs, strength = _best_open(gains[unsigned(user)], links[user].sbs, user, queues)
-                user = _join(queues.users[sbs], queues.strengths[sbs], user, strength)
+                user = _join(queues, unsigned(sbs), user, strength)
         for sbs in range(len(queues.users)):
             for user in queues.users[sbs]:
                 if user != NOBODY and links[user].sbs != sbs:
                     state.handovers[env, sbs] += links[user].sbs != NOBODY
                     links[user].sbs, links[user].placed = sbs, False
         for sbs in range(len(queues.users)):
-            places = network.candidates[env, sbs]
-            network.occupied[env, sbs] = _take_places(places, queues.users[sbs], links, sbs)
+            network.occupied[env, sbs] = _take_places(
+                network.candidates[env, sbs], queues, links, sbs
+            )
 
 
 @stage
@@ -68,42 +77,77 @@ def _outranks(user: int, strength: float32, rival: int, rivals_strength: float32
 
 @stage
 def _best_open(gains: np.ndarray, present: int, user: int, queues: Queues) -> tuple[int, float32]:
-    best, best_strength, last = 0, float32(-1), unsigned(queues.users.shape[1] - 1)
-    for sbs in range(len(gains)):
-        strength = gains[sbs] * HYSTERESIS if sbs == present else gains[sbs]
-        is_open = _outranks(user, strength, queues.users[sbs, last], queues.strengths[sbs, last])
-        better = is_open & (strength > best_strength)
-        best, best_strength = (sbs if better else best), (strength if better else best_strength)
+    """Nearly always the strongest of all, so the queues are consulted only if that one refuses."""
+    best, best_strength = 0, float32(-1)
+    for sbs in rolled(len(gains)):
+        strength = _strength(gains, present, sbs)
+        best, best_strength = (
+            where(strength > best_strength, sbs, best),
+            max(strength, best_strength),
+        )
+    if _is_open(queues, best, user, best_strength):
+        return best, best_strength
+    best, best_strength = 0, float32(-1)
+    for sbs in rolled(len(gains)):
+        strength = _strength(gains, present, sbs)
+        if strength > best_strength and _is_open(queues, sbs, user, strength):
+            best, best_strength = sbs, strength
     return best, best_strength
 
 
 @stage
-def _join(users: np.ndarray, strengths: np.ndarray, user: int, strength: float32) -> int:
-    """Insert a user in order. Returns whom that pushes out, if anybody."""
-    place = len(users) - 1
-    pushed_out = users[place]
-    while place and _outranks(user, strength, users[place - 1], strengths[place - 1]):
-        users[place], strengths[place] = users[place - 1], strengths[place - 1]
-        place -= 1
-    users[place], strengths[place] = user, strength
+def _strength(gains: np.ndarray, present: int, sbs: int) -> float32:
+    return gains[sbs] * where(sbs == present, HYSTERESIS, ONE)
+
+
+@stage
+def _is_open(queues: Queues, sbs: int, user: int, strength: float32) -> bool:
+    weakest = unsigned(sbs), queues.weakest[unsigned(sbs)]
+    return _outranks(user, strength, queues.users[weakest], queues.strengths[weakest])
+
+
+@stage
+def _join(queues: Queues, sbs: int, user: int, strength: float32) -> int:
+    """Take a free position, or the weakest user's. Returns whom that pushes out, if anybody."""
+    users, strengths, position = queues.users[sbs], queues.strengths[sbs], queues.weakest[sbs]
+    pushed_out = users[position]
+    users[position], strengths[position] = user, strength
+    if users[-1] == NOBODY:
+        position += unsigned(1)
+    else:
+        for other in rolled(unsigned(len(users))):
+            weaker = _outranks(users[position], strengths[position], users[other], strengths[other])
+            position = where(weaker, other, position)
+    queues.weakest[sbs] = position
     return int(pushed_out)
 
 
 @stage
-def _take_places(places: np.ndarray, queue: np.ndarray, links: np.ndarray, sbs: int) -> uint64:
+def _take_places(places: np.ndarray, queues: Queues, links: np.ndarray, sbs: int) -> uint64:
     """Stayers keep their places, and newcomers take the lowest free. Returns `occupied`."""
-    occupied = uint64(0)
-    for place in range(len(places)):
-        user = places[place]
-        if user != NOBODY and links[user].sbs == sbs and links[user].placed:
-            occupied |= uint64(1) << uint64(place)
-        else:
-            places[place] = NOBODY
-    free = 0
-    for user in queue:
-        if user != NOBODY and not links[user].placed:
-            while places[free] != NOBODY:
-                free += 1
-            places[free], links[user].placed = user, True
-            occupied |= uint64(1) << uint64(free)
+    occupied, waiting = uint64(0), 0
+    for place in rolled(len(places)):
+        link = links[unsigned(max(places[place], 0))]
+        stays = (places[place] != NOBODY) & (link.sbs == sbs) & link.placed
+        places[place] = where(stays, places[place], NOBODY)
+        occupied |= uint64(stays) << uint64(place)
+        waiting += int(queues.users[sbs, place] != NOBODY) - int(stays)
+    for _ in range(waiting):
+        user, free = _strongest_unplaced(queues, links, sbs), lowest_bit(~occupied)
+        places[free], links[user].placed = user, True
+        occupied |= uint64(1) << uint64(free)
     return occupied
+
+
+@stage
+def _strongest_unplaced(queues: Queues, links: np.ndarray, sbs: int) -> int:
+    best, best_strength = NOBODY, float32(-1)
+    for position, user in enumerate(queues.users[sbs]):
+        strength = queues.strengths[sbs, position]
+        if (
+            user != NOBODY
+            and not links[user].placed
+            and _outranks(user, strength, best, best_strength)
+        ):
+            best, best_strength = user, strength
+    return best

@@ -20,7 +20,6 @@ from vr_envs.problems.streaming.arrays import (
 )
 from vr_envs.problems.streaming.observation import (
     World,
-    observe_player,
     observe_segments,
 )
 from vr_envs.problems.streaming.player import (
@@ -29,7 +28,6 @@ from vr_envs.problems.streaming.player import (
     download_of,
     draw_sizes,
     enter_next_segment,
-    look,
     play,
     store_panorama,
 )
@@ -55,8 +53,6 @@ def play_and_receive(
             totals[DROPPED_BITS] += enter_next_segment(player, segments)
         if ends_segment | completes:
             observe_segments(world, player, segments, seen, place)
-        look(video, player)
-        observe_player(world, player, seen, place)
         buffer_s = float32(buffered_slots(video, player)) * video.slot_s
         world.outcome.buffer_s[env, sbs, place] = buffer_s
     totals[HANDOVERS], state.handovers[env, sbs] = state.handovers[env, sbs], 0

@@ -13,8 +13,8 @@ from numpy import float32
 from vr_envs.errors import InputError
 from vr_envs.inputs.validators import checked_result
 from vr_envs.jit.decorators import stage
+from vr_envs.network.arrays import record
 from vr_envs.physics.viewports import COLUMNS, ROWS, TILE_DEG
-from vr_envs.problems.streaming.arrays import record
 from vr_envs.problems.streaming.config import VIEWPORT_DEG
 from vr_envs.traces import HeadTraces
 from vr_envs.traces.tracks import wrapped

@@ -1,13 +1,14 @@
 """One slot of VRStreaming. The `fetch_` stages are hints to the processor, and change nothing."""
 
 import numpy as np
-from numpy import float32, uint64
+from numpy import uint64
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import ZERO
-from vr_envs.jit.intrinsics import keep_rolled, lowest_bit, rolled, unsigned
-from vr_envs.jit.simd import WIDTH, load, repeated, store
-from vr_envs.network.stages import ILLEGAL_ACTION, all_legal, fill, hand_out, total_infos
+from vr_envs.jit.intrinsics import flat, rolled, unsigned
+from vr_envs.jit.simd import WIDTH, as_bits, load, store, where
+from vr_envs.network.hints import following
+from vr_envs.network.stages import advance, fill, total_infos
 from vr_envs.problems.streaming.arrays import (
     ENERGY_J,
     NO_LEVEL,
@@ -17,54 +18,53 @@ from vr_envs.problems.streaming.delivery import play_and_receive
 from vr_envs.problems.streaming.observation import (
     World,
     observe_links,
+    observe_players,
 )
 from vr_envs.problems.streaming.player import (
+    PANORAMA,
     begin,
     can_begin,
-    download_of,
+    look,
 )
 from vr_envs.problems.streaming.prefetching import (
+    fetch_cells,
     fetch_observation,
     fetch_outcome,
-    fetch_players,
     fetch_poses,
+    fetch_segments,
+    fetch_users,
 )
 from vr_envs.problems.streaming.radio import POWER_LEVELS, cell_rates
-from vr_envs.problems.streaming.sharing import PRIORITY_WEIGHTS, airtime_needed, share_slot
+from vr_envs.problems.streaming.sharing import PRIORITY_WEIGHTS, airtime_needed, share_slots
 from vr_envs.problems.streaming.throughput import mean_bps
 
 
 @kernel
-def play_slot(
-    world: World,
-    scratch: Scratch,
-    actions: np.ndarray,
-    observations: np.ndarray,
-    start: int,
-    stop: int,
-) -> int:
-    if not all_legal(actions, world.choices, start, stop):
-        return ILLEGAL_ACTION
+def play_slot(world: World, scratch: Scratch, actions: np.ndarray, start: int, stop: int) -> int:
     events, num_sbs = 0, unsigned(len(scratch.radiated))
     for env in range(unsigned(start), unsigned(stop)):
-        outcome, following = world.outcome, min(env + unsigned(1), unsigned(stop - 1))
+        outcome, ahead = world.outcome, following(env, stop)
         fetch_poses(world, env)
         clear_outcome(world, env)
+        choose_downloads(world, scratch, actions[env], env)
+        fetch_cells(world, actions, ahead)
         for sbs in rolled(num_sbs):
-            fetch_players(world, actions, following, sbs)
-            choose_downloads(world, scratch, actions[env, sbs], env, sbs)
+            fetch_segments(world, ahead, sbs)
+            set_power(world, scratch, actions[env, sbs], env, sbs)
         for sbs in rolled(num_sbs):
-            fetch_outcome(outcome, following, sbs)
+            fetch_users(world, ahead, sbs)
             find_rates(world, scratch, env, sbs)
+        fetch_outcome(outcome, ahead)
+        share_airtime(world, scratch, env)
         for sbs in rolled(num_sbs):
-            fetch_observation(observations, env, sbs)
-            share_airtime(world, scratch, env, sbs)
-        for sbs in rolled(num_sbs):
-            fetch_observation(world.network.observations, following, sbs)
+            fetch_observation(world, ahead, sbs, world.offsets.rate)
             play_and_receive(world, scratch, actions[env, sbs], env, sbs)
+        for player in world.state.players[env]:
+            look(world.video, player)
+        observe_players(world, env)
         observe_links(world, scratch, outcome.rate_bps[env], outcome.airtime[env], env)
         total_infos(outcome, env)
-        events += hand_out(world.network, env, observations)
+        events += advance(world.network, env)
     return events
 
 
@@ -87,29 +87,37 @@ def clear_outcome(world: World, env: int) -> None:
 
 
 @stage
-def choose_downloads(
-    world: World, scratch: Scratch, action: np.ndarray, env: int, sbs: int
-) -> None:
-    """Who works, with what weight and on how many bits; and so whether the SBS radiates."""
-    users, state, radiates = world.network.candidates[env, sbs], world.state, False
-    size, occupied = unsigned(len(users)), world.network.occupied[env, sbs]
-    for start in range(0, len(users), WIDTH):
-        store(scratch.weights[sbs], start, len(users), repeated(ZERO))
-        store(scratch.left_bits[sbs], start, len(users), repeated(ZERO))
-    while occupied:
-        keep_rolled()
-        place = unsigned(lowest_bit(occupied))
-        occupied &= occupied - uint64(1)
-        user, weight = unsigned(users[place]), PRIORITY_WEIGHTS[unsigned(action[place])]
-        player, form = state.players[env, user], action[size + place]
+def choose_downloads(world: World, scratch: Scratch, actions: np.ndarray, env: int) -> None:
+    """Who works, with what weight and on how many bits."""
+    state, size = world.state, unsigned(scratch.weights.shape[1])
+    fill(scratch.weights, 0)
+    fill(scratch.left_bits, 0)
+    for seat in state.seats[env]:
+        action, place, player = (
+            actions[seat.sbs],
+            unsigned(seat.place),
+            state.players[env, seat.user],
+        )
+        weight, form, level = (
+            PRIORITY_WEIGHTS[action[place]],
+            action[size + place],
+            action[size + size + place],
+        )
         if (weight > 0) & can_begin(world.video, player, form):
-            begin(world.video, player, state.segments[env, user], form, action[size + size + place])
-        left_bits = download_of(player, form).left_bits * float32(weight > 0)
-        scratch.left_bits[sbs, place] = left_bits
-        scratch.weights[sbs, place] = weight * float32(left_bits > 0)
-        radiates |= left_bits > 0
-    state.powers[env, sbs] = action[size + size + size]
-    scratch.radiated[sbs] = POWER_LEVELS[unsigned(state.powers[env, sbs])] * float32(radiates)
+            begin(world.video, player, state.segments[env, seat.user], form, level)
+        left_bits = where(form == PANORAMA, player.panorama.left_bits, player.patch.left_bits)
+        scratch.left_bits[seat.sbs, place] = where(weight > 0, left_bits, ZERO)
+        scratch.weights[seat.sbs, place] = where(left_bits > 0, weight, ZERO)
+
+
+@stage
+def set_power(world: World, scratch: Scratch, action: np.ndarray, env: int, sbs: int) -> None:
+    """An SBS radiates only if somebody works."""
+    weights, working = scratch.weights[sbs], uint64(0)
+    for start in range(0, len(weights), WIDTH):
+        working |= as_bits(load(weights, start, len(weights)) > ZERO)
+    world.state.powers[env, sbs] = action[-1]
+    scratch.radiated[sbs] = where(working > 0, POWER_LEVELS[action[-1]], ZERO)
 
 
 @stage
@@ -130,10 +138,10 @@ def find_rates(world: World, scratch: Scratch, env: int, sbs: int) -> None:
 
 
 @stage
-def share_airtime(world: World, scratch: Scratch, env: int, sbs: int) -> None:
-    outcome, needs = world.outcome, scratch.needs[sbs]
+def share_airtime(world: World, scratch: Scratch, env: int) -> None:
+    rates_bps, needs = flat(world.outcome.rate_bps[env]), flat(scratch.needs)
     for start in range(0, len(needs), WIDTH):
-        slot_bits = load(outcome.rate_bps[env, sbs], start, len(needs)) * world.video.slot_s
-        left_bits = load(scratch.left_bits[sbs], start, len(needs))
+        slot_bits = load(rates_bps, start, len(needs)) * world.video.slot_s
+        left_bits = load(flat(scratch.left_bits), start, len(needs))
         store(needs, start, len(needs), airtime_needed(left_bits, slot_bits))
-    share_slot(needs, scratch.weights[sbs], outcome.airtime[env, sbs])
+    share_slots(scratch.needs, scratch.weights, scratch.per_weight, world.outcome.airtime[env])

@@ -50,7 +50,16 @@ class World(NamedTuple):
     constants: Constants
     units: Units
     offsets: Offsets
-    choices: np.ndarray
+
+
+@stage
+def observe_players(world: World, env: int) -> None:
+    for seat in world.state.seats[env]:
+        player, seen = (
+            world.state.players[env, seat.user],
+            world.network.observations[env, seat.sbs],
+        )
+        observe_player(world, player, seen, unsigned(seat.place))
 
 
 @stage

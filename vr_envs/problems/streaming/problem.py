@@ -65,6 +65,7 @@ class StreamingProblem(Problem):
         traces = config.head_traces or synthetic_traces()
         if isinstance(traces, str):
             traces = load_traces(traces)
+            self.recordings = {"head_traces": traces}
         predictor = as_function(config.viewport_predictor)
         self.heads = head_poses(traces, config.slot_s, config.segment_slots, predictor)
         self.video = Video.of(config, self.heads.poses)
@@ -79,7 +80,6 @@ class StreamingProblem(Problem):
             Constants.of(config),
             features.Units.of(config),
             features.offsets(self.features),
-            self.network_choices(),
         )
         queues = attachment.Queues.allocate(config.num_sbs, config.max_candidates)
         link_scratch = np.zeros((3, *self.state.sights.shape[1:]), float32)

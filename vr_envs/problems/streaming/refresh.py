@@ -7,8 +7,9 @@ from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import ONE, ZERO
-from vr_envs.jit.intrinsics import count_bits, rolled, unsigned
-from vr_envs.jit.simd import WIDTH, load, store, total
+from vr_envs.jit.intrinsics import count_bits, flat, rolled, unsigned
+from vr_envs.jit.simd import WIDTH, gather, load, store, total, where
+from vr_envs.network.hints import following_row
 from vr_envs.network.observation_layout import bounded, in_db_units
 from vr_envs.network.stages import fill
 from vr_envs.problems.streaming import radio
@@ -18,13 +19,15 @@ from vr_envs.problems.streaming.features import TREND_MEMORY_S, USERS_PER_UNIT, 
 from vr_envs.problems.streaming.observation import (
     World,
     observe_links,
-    observe_player,
+    observe_players,
     observe_segments,
     write_lanes,
 )
 from vr_envs.problems.streaming.prefetching import (
+    fetch_links,
     fetch_observation,
     fetch_poses,
+    fetch_segments,
     fetch_users,
 )
 
@@ -52,31 +55,51 @@ def describe_cells(world: World, scratch: Scratch, refresh: Refresh, rows: np.nd
     rates_bps, airtimes = scratch.left_bits, scratch.weights
     fill(scratch.radiated, 1)
     for index in range(len(rows)):
-        env, following = unsigned(rows[index]), unsigned(rows[min(index + 1, len(rows) - 1)])
+        env, ahead = unsigned(rows[index]), following_row(rows, index)
         fetch_poses(world, env)
+        fetch_links(world.network, world.state, ahead)
+        _list_seats(world.network.candidates[env], world.state.seats[env])
         fill(rates_bps, 0)
         fill(airtimes, 0)
         for sbs in rolled(num_sbs if world.constants.has_radio else unsigned(0)):
-            fetch_users(world, following, sbs)
+            fetch_users(world, ahead, sbs)
             _gather_snrs(world, refresh, env, sbs)
         for sbs in rolled(num_sbs if world.constants.has_radio else unsigned(0)):
-            fetch_observation(world.network.observations, following, sbs)
+            fetch_observation(world, ahead, sbs, 0)
             _describe_radio(world, scratch, env, sbs)
-            _describe_sinrs(world, scratch.needs[sbs], refresh, env, sbs)
-        for sbs in rolled(num_sbs):
-            _describe_users(world, rates_bps[sbs], airtimes[sbs], env, sbs)
+            fetch_segments(world, ahead, sbs)
+        for seat in world.state.seats[env]:
+            if world.constants.has_radio:
+                _describe_sinr(world, scratch, refresh, env, seat)
+            _describe_user(world, rates_bps, airtimes, env, seat)
+        observe_players(world, env)
         observe_links(world, scratch, rates_bps, airtimes, env)
+
+
+@stage
+def _list_seats(users: np.ndarray, seats: np.ndarray) -> None:
+    """Every user is in exactly one place."""
+    count = 0
+    for sbs in range(len(users)):
+        for place in rolled(users.shape[1]):
+            if count < len(seats):
+                seat = seats[unsigned(count)]
+                seat.sbs, seat.place, seat.user = sbs, place, max(users[sbs, place], 0)
+            count += int(users[sbs, place] >= 0)
 
 
 @stage
 def _gather_snrs(world: World, refresh: Refresh, env: int, sbs: int) -> None:
     link_snrs, users = world.state.link_snrs[env, sbs], world.network.candidates[env, sbs]
-    for place in rolled(unsigned(len(users))):
-        gains = world.network.mean_gains[env, unsigned(max(users[place], 0))]
-        sbs_snr = refresh.sbs_snr * float32(users[place] >= 0)
-        for source in rolled(unsigned(len(gains))):
-            link_snrs[source, place] = gains[source] * sbs_snr
-        link_snrs[sbs, place] *= refresh.antennas
+    gains, size = flat(world.network.mean_gains[env]), len(users)
+    for start in range(0, size, WIDTH):
+        places = load(users, start, size)
+        first_links = max(places, 0) * len(link_snrs)
+        sbs_snrs = where(places < 0, ZERO, refresh.sbs_snr)
+        for source in range(len(link_snrs)):
+            snrs = gather(gains, first_links + source) * sbs_snrs
+            store(link_snrs[source], start, size, snrs)
+        store(link_snrs[sbs], start, size, load(link_snrs[sbs], start, size) * refresh.antennas)
 
 
 @stage
@@ -92,6 +115,7 @@ def _describe_radio(world: World, scratch: Scratch, env: int, sbs: int) -> None:
         full_rate = in_rate_units(world.units, world.constants.bandwidth_hz * efficiency)
         write_lanes(observations[sbs], at.full_rate, start, size, full_rate)
         store(scratch.needs[sbs], start, size, signal / heard)
+        store(scratch.exposures[sbs], start, size, in_db_units(signal / heard))
         store(world.state.sensitivities[env, sbs], start, size, radio.sensitivity(signal, heard))
         for source in rolled(unsigned(len(link_snrs))):
             for step in range(unsigned(len(_REMOVED) if source != sbs else 0)):
@@ -104,34 +128,31 @@ def _describe_radio(world: World, scratch: Scratch, env: int, sbs: int) -> None:
 
 
 @stage
-def _describe_sinrs(world: World, sinrs: np.ndarray, refresh: Refresh, env: int, sbs: int) -> None:
+def _describe_sinr(
+    world: World, scratch: Scratch, refresh: Refresh, env: int, seat: np.record
+) -> None:
+    """`_describe_radio` has left the SINRs in the scratch, plain and as they are observed."""
     state, at, slots = world.state, world.offsets, world.network.slots[env]
-    users, seen = world.network.candidates[env, sbs], world.network.observations[env, sbs]
+    sbs, place, seen = seat.sbs, unsigned(seat.place), world.network.observations[env, seat.sbs]
     step = ONE if slots == 0 else refresh.trend_step if slots % refresh.slots == 0 else ZERO
-    for place in rolled(unsigned(len(users))):
-        if users[place] >= 0:
-            link, sinr = state.links[env, users[place]], in_db_units(sinrs[place])
-            link.mean_sinr += step * (sinr - link.mean_sinr)
-            seen[at.sinr_trend + place] = bounded(sinr - link.mean_sinr)
-            if refresh.antennas > 1:  # which the shared features know nothing of
-                seen[at.snr + place] = in_db_units(state.link_snrs[env, sbs, sbs, place])
-                seen[at.sinr + place] = sinr
-            if slots == 0:
-                rate_bps = world.constants.bandwidth_hz * radio.efficiency(sinrs[place])
-                state.players[env, users[place]].rate_bps = rate_bps
+    link, sinr = state.links[env, seat.user], scratch.exposures[sbs, place]
+    link.mean_sinr += step * (sinr - link.mean_sinr)
+    seen[at.sinr_trend + place] = bounded(sinr - link.mean_sinr)
+    if refresh.antennas > 1:  # which the shared features know nothing of
+        seen[at.snr + place] = in_db_units(state.link_snrs[env, sbs, sbs, place])
+        seen[at.sinr + place] = sinr
+    if slots == 0:
+        rate_bps = world.constants.bandwidth_hz * radio.efficiency(scratch.needs[sbs, place])
+        state.players[env, seat.user].rate_bps = rate_bps
 
 
 @stage
-def _describe_users(
-    world: World, rates_bps: np.ndarray, airtimes: np.ndarray, env: int, sbs: int
+def _describe_user(
+    world: World, rates_bps: np.ndarray, airtimes: np.ndarray, env: int, seat: np.record
 ) -> None:
-    """Each user's features, and its last slot, follow it to its present place."""
-    users, seen = world.network.candidates[env, sbs], world.network.observations[env, sbs]
-    for place in rolled(unsigned(len(users))):
-        if users[place] >= 0:
-            user = unsigned(users[place])
-            player = world.state.players[env, user]
-            seen[world.offsets.user + place] = float32(user) * float32(1 / USERS_PER_UNIT)
-            observe_player(world, player, seen, place)
-            observe_segments(world, player, world.state.segments[env, user], seen, place)
-            rates_bps[place], airtimes[place] = player.rate_bps, player.airtime
+    """A user's features, and its last slot, follow it to its present place."""
+    place, seen = unsigned(seat.place), world.network.observations[env, seat.sbs]
+    player = world.state.players[env, seat.user]
+    seen[world.offsets.user + place] = float32(seat.user) * float32(1 / USERS_PER_UNIT)
+    observe_segments(world, player, world.state.segments[env, seat.user], seen, place)
+    rates_bps[seat.sbs, place], airtimes[seat.sbs, place] = player.rate_bps, player.airtime

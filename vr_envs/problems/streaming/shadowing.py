@@ -3,15 +3,16 @@
 import math
 
 import numpy as np
-from numpy import float32, uint64
+from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
 from vr_envs.jit.fastmath import ONE, ZERO, Floats, exp2, normal_quantile
-from vr_envs.jit.intrinsics import flat, keep_rolled, unsigned
-from vr_envs.jit.simd import WIDTH, counting, load, store, where
+from vr_envs.jit.intrinsics import flat, keep_rolled, prefetch, unsigned
+from vr_envs.jit.simd import WIDE, load_wide, store, where
 from vr_envs.network.arrays import Network
 from vr_envs.network.deployment import Deployment
-from vr_envs.physics.randomness import stream_key, uniform
+from vr_envs.network.hints import following_row
+from vr_envs.physics.randomness import draw_normals, stream_key
 from vr_envs.problems.streaming.arrays import SHADOWS, SIGHTS, State
 
 # The distances at which correlation falls to 1/e, from TR 38.901's urban-micro scenario.
@@ -43,9 +44,11 @@ def follow_users(
 ) -> None:
     """Move the links' draws on by each user's step. `scratch` is (3, users, SBSs)."""
     walked_m, shadows, chances = flat(scratch[0]), flat(scratch[1]), flat(scratch[2])
-    size = len(walked_m)
-    for row in rows:
-        env = unsigned(row)
+    size, noise = len(walked_m), chances
+    for row in range(len(rows)):
+        env, ahead = unsigned(rows[row]), following_row(rows, row)
+        prefetch(state.links[ahead])
+        prefetch(deployment.user_positions[ahead])
         for user, link in enumerate(state.links[env]):
             position_m = deployment.user_positions[env, user]
             step_m = math.sqrt(
@@ -59,24 +62,28 @@ def follow_users(
         shadow_key = stream_key(network.keys[env], SHADOWS, network.slots[env])
         sight_key = stream_key(network.keys[env], SIGHTS, network.slots[env])
         sights, draws = flat(state.sights[env]), flat(deployment.link_draws[env])
-        _step(shadows, walked_m, float32(SHADOW_DISTANCE_M), shadow_key)
-        _step(sights, walked_m, float32(SIGHT_DISTANCE_M), sight_key)
-        for start in range(0, size, WIDTH):
-            store(chances, start, size, normal_probability(load(sights, start, size)))
+        prefetch(deployment.link_draws[ahead])
+        draw_normals(shadow_key, noise)
+        _step(shadows, walked_m, float32(SHADOW_DISTANCE_M), noise)
+        prefetch(state.sights[ahead])
+        draw_normals(sight_key, noise)
+        _step(sights, walked_m, float32(SIGHT_DISTANCE_M), noise)
+        for start in range(0, size, WIDE):
+            store(chances, start, size, normal_probability(load_wide(sights, start, size)))
         for index in range(size):
             draws[2 * index], draws[2 * index + 1] = chances[index], shadows[index]
 
 
 @stage
-def _step(normals: np.ndarray, walked_m: np.ndarray, distance_m: float32, key: uint64) -> None:
+def _step(
+    normals: np.ndarray, walked_m: np.ndarray, distance_m: float32, noise: np.ndarray
+) -> None:
     size = len(normals)
-    for start in range(0, size, WIDTH):
-        way_m = load(walked_m, start, size)
+    for start in range(0, size, WIDE):
+        way_m = load_wide(walked_m, start, size)
         kept = where(way_m > ZERO, exp2(way_m * (-_LOG2_E / distance_m)), ONE)
-        fresh = math.sqrt(max(ONE - kept * kept, ZERO)) * normal_quantile(
-            uniform(key, counting(start))
-        )
-        store(normals, start, size, kept * load(normals, start, size) + fresh)
+        fresh = math.sqrt(max(ONE - kept * kept, ZERO)) * load_wide(noise, start, size)
+        store(normals, start, size, kept * load_wide(normals, start, size) + fresh)
 
 
 @stage

@@ -44,7 +44,7 @@ class CacheCeilings:
         values = np.einsum("smc,sme->sec", requests, cached[subsets]) - np.expand_dims(uncached, 1)
         gains, scratch = np.empty(len(subsets)), self._scratch
         best_cache_gains(
-            self._constants, scratch.knapsack, scratch.wanted, load, values.copy(), gains
+            self._constants, scratch.knapsack, scratch.last_cache[0], load, values.copy(), gains
         )
         return (np.sum(uncached, axis=1) + gains)[:, None, None]
 
