@@ -8,19 +8,17 @@ from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import vr_envs
 from vr_agents import make_agent
 from vr_agents.loops.playing import play
-from vr_benchmarks.runner.protocols import run_online, train
+from vr_benchmarks.runner.protocols import run_online
 from vr_benchmarks.runner.setup import set_up
 from vr_benchmarks.speed.timing import best_s, gym_stepper, new_process_s
 from vr_envs.simulator import Simulator
 
 _BATCH_SLOTS = 60
 _SETTLING_SLOTS = 30  # greedy's first actions meet empty caches and buffers
-TRAINING_SLOTS = 50_000
 
 
 class Size(NamedTuple):
@@ -40,10 +38,10 @@ SIZES = {
 class Probe:
     """Each method takes one timing, in seconds, unless its name says otherwise."""
 
-    def __init__(self, env_id: str, size: Size) -> None:
+    def __init__(self, env_id: str, size: Size, **settings: Any) -> None:
         default = vr_envs.make_config(env_id)
         self.env_id, self.size = env_id, size
-        self.settings: dict[str, Any] = {
+        self.settings = settings | {
             name: round(getattr(default, name) * size.scale) for name in ("num_sbs", "num_users")
         }
         self.config = vr_envs.make_config(env_id, **self.settings)
@@ -70,11 +68,10 @@ class Probe:
 
         return best_s(step, self.size.slots, 2)
 
-    def batch_step(self, greedy: bool, num_threads: int = 1) -> float:
+    def batch_step(self, greedy: bool = False, **options: Any) -> float:
         """For each network, with its share of whatever moves and of a reset an episode."""
-        envs, config = self._batch(num_threads), self.config
-        sampled = [envs.action_space.sample() for _ in range(8)]
-        actions = cycle([self._greedy_actions] if greedy else sampled)
+        envs, config = self._batch(**options), self.config
+        actions = cycle([self._greedy_actions] if greedy else self._random_actions)
         seeds: Any = self._seeds if greedy else 0
         reset_s = best_s(lambda: envs.reset(seed=seeds), 1, 1)
         refresh = config.refresh_slots if config.moving else 1
@@ -87,12 +84,6 @@ class Probe:
         slots = 5 * self.size.slots // 2
         setup = set_up(self.env_id, self.settings, agent, slots=slots)
         return best_s(lambda: run_online(setup, 0), 1, 1) / slots
-
-    def training(self, agent: str) -> float:
-        """A whole holdout training, on one thread as in a sweep."""
-        setup = set_up(self.env_id, self.settings, agent)
-        with threadpool_limits(1):
-            return best_s(lambda: train(setup, 0, TRAINING_SLOTS), 1, 1)
 
     def first_step(self, compiles: bool = False) -> float:
         make = f"env = gymnasium.make('vr_envs:{self.env_id}', **{self.settings})"
@@ -108,9 +99,14 @@ class Probe:
         tracemalloc.stop()
         return held_bytes / envs.num_envs
 
-    def _batch(self, num_threads: int = 1) -> Any:
-        size = self.size.num_envs
-        return gymnasium.make_vec(self.env_id, size, num_threads=num_threads, **self.settings)
+    def _batch(self, **options: Any) -> Any:
+        return gymnasium.make_vec(self.env_id, self.size.num_envs, **options, **self.settings)
+
+    @cached_property
+    def _random_actions(self) -> list[np.ndarray]:
+        space = self._batch().action_space
+        space.seed(0)
+        return [space.sample() for _ in range(8)]
 
     @cached_property
     def _greedy_actions(self) -> np.ndarray:

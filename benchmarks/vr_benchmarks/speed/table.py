@@ -3,20 +3,23 @@
 import math
 import os
 import platform
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 
 import gymnasium
 
+from vr_benchmarks.leaderboard.suite import STEPS
 from vr_benchmarks.reporting.markup import TextTable
-from vr_benchmarks.speed import timing
-from vr_benchmarks.speed.probes import SIZES, TRAINING_SLOTS, Probe
+from vr_benchmarks.speed import inputs, timing
+from vr_benchmarks.speed.probes import SIZES, Probe
 from vr_envs.errors import InputError
 
 AGENTS = ("q-learning", "ucb", "esn-transfer", "elsm")
-TRAINERS = ("ppo", "mappo")
+TRAINERS = ("ppo", "set-ppo", "mappo")
+TRAINING_SLOTS = STEPS["holdout"]
+_STOCK = "stock PPO"
 Figures = dict[str, float]
 
 
@@ -26,51 +29,89 @@ def tables(env_ids: Sequence[str], sizes: Sequence[str], repeats: int) -> Iterat
         best_s = {env_id: _best_s(probe, repeats) for env_id, probe in probes.items()}
         batches = f"A batch holds {SIZES[name].num_envs:,} networks."
         if name == "default":
-            waits = {env: _waits(probe, best_s[env], repeats) for env, probe in probes.items()}
+            training_s = {env: _training_slots_s(env, min(repeats, 2)) for env in probes}
+            waits = {
+                env: _waits(probe, best_s[env], training_s[env], repeats)
+                for env, probe in probes.items()
+            }
             yield _by_env("Waits", f"At the default settings, on one core. {batches}", waits)
+            if all(training_s.values()):
+                rates = {env: _training_rates(each) for env, each in training_s.items()}
+                yield _by_env("Training", "On one core. In this table, higher is faster.", rates)
         ratios = {env: _ratios(probe, best_s[env]) for env, probe in probes.items()}
         yield _by_env(f"Size {name}", batches, ratios)
+    yield _inputs_table(repeats)
     yield _machine_table(repeats)
 
 
 def _best_s(probe: Probe, rounds: int) -> Figures:
-    """Each round times everything once, so that one slow spell of the machine spoils nothing."""
     timed: dict[str, Callable[[], float]] = {
         "cartpole": partial(timing.cartpole_step_s, 1),
         "gym": probe.gym_step,
         "parallel": probe.parallel_step,
         "no infos": partial(probe.parallel_step, info_names=()),
         "reset": probe.reset,
-        **{agent: partial(_unless_refused, probe.agent_slot, agent) for agent in AGENTS},
+        **{agent: partial(probe.agent_slot, agent) for agent in AGENTS},
         "draws": partial(timing.numpy_draws_s, 1024, 3),
-        "random": partial(probe.batch_step, greedy=False),
-        "greedy": partial(_unless_refused, probe.batch_step, True),
-        "threads": partial(_unless_refused, probe.batch_step, True, 2),
+        "random": probe.batch_step,
+        "random, no copy": partial(probe.batch_step, copy=False),
+        "greedy": partial(probe.batch_step, greedy=True),
+        "greedy, no copy": partial(probe.batch_step, greedy=True, copy=False),
+        "threads": partial(probe.batch_step, greedy=True, num_threads=2),
     }
-    timings = [{name: each() for name, each in timed.items()} for _ in range(rounds)]
+    return _fastest(timed, rounds)
+
+
+def _fastest(timed: Mapping[str, Callable[[], float]], rounds: int) -> Figures:
+    """Each round times everything once, so that one slow spell of the machine spoils nothing."""
+    timings = [{name: _unless_refused(each) for name, each in timed.items()} for _ in range(rounds)]
     return {name: min(each[name] for each in timings) for name in timed}
 
 
-def _unless_refused(timing_of_an_agent: Callable[..., float], *arguments: object) -> float:
+def _unless_refused(timed: Callable[[], float]) -> float:
     """Not every agent plays every problem."""
     try:
-        return timing_of_an_agent(*arguments)
+        return timed()
     except InputError:
         return math.nan
 
 
-def _waits(probe: Probe, best_s: Figures, repeats: int) -> Figures:
+def _training_slots_s(env_id: str, rounds: int) -> Figures:
+    if not find_spec("stable_baselines3"):
+        return {}
+    from vr_benchmarks.speed import sb3
+
+    train = partial(sb3.training_slot_s, env_id, TRAINING_SLOTS)
+    timed = {
+        _STOCK: partial(sb3.stock_slot_s, env_id, TRAINING_SLOTS),
+        "ppo with control=central": partial(train, "ppo", control="central"),
+        **{agent: partial(train, agent) for agent in TRAINERS},
+    }
+    return _fastest(timed, rounds)
+
+
+def _waits(probe: Probe, best_s: Figures, training_s: Figures, repeats: int) -> Figures:
     slot_s = 1 / probe.config.slots_per_second
-    waits = {
+    return {
         "simulated seconds a second, one network": slot_s / best_s["gym"],
         "simulated seconds a second, summed over a batch": slot_s / best_s["random"],
+        **{
+            f"minutes to train {agent} for {TRAINING_SLOTS:,} slots": each_s * TRAINING_SLOTS / 60
+            for agent, each_s in training_s.items()
+            if agent in TRAINERS
+        },
         "seconds to the first step after installing": probe.first_step(compiles=True),
         "seconds to the first step, later": min(probe.first_step() for _ in range(repeats)),
     }
-    for agent in TRAINERS if find_spec("stable_baselines3") else ():
-        trainings_s = (_unless_refused(probe.training, agent) for _ in range(min(repeats, 2)))
-        waits[f"seconds to train {agent} for {TRAINING_SLOTS:,} slots"] = min(trainings_s)
-    return waits
+
+
+def _training_rates(training_s: Figures) -> Figures:
+    stock_s = training_s[_STOCK]
+    return {f"{name}, slots a second": 1 / each_s for name, each_s in training_s.items()} | {
+        f"{name} / {_STOCK}": stock_s / each_s
+        for name, each_s in training_s.items()
+        if name != _STOCK
+    }
 
 
 def _ratios(probe: Probe, best_s: Figures) -> Figures:
@@ -83,8 +124,10 @@ def _ratios(probe: Probe, best_s: Figures) -> Figures:
         "PettingZoo parallel step / gym.make step": best_s["parallel"] / gym_s,
         "the same without infos": best_s["no infos"] / gym_s,
         "batched step, random actions / NumPy's draws": best_s["random"] / draws_s,
+        "random actions with copy=False / NumPy's draws": best_s["random, no copy"] / draws_s,
         "batched step, greedy's actions / NumPy's draws": best_s["greedy"] / draws_s,
-        "the same on two threads / on one": best_s["threads"] / best_s["greedy"],
+        "greedy's actions with copy=False / NumPy's draws": best_s["greedy, no copy"] / draws_s,
+        "greedy's actions on two threads / on one": best_s["threads"] / best_s["greedy"],
         **{f"{agent} slot / CartPole step": best_s[agent] / cartpole_s for agent in AGENTS},
         "memory of a network in a batch, kB": probe.bytes_per_env() / 1000,
     }
@@ -99,6 +142,19 @@ def _by_env(title: str, note: str, columns: dict[str, Figures]) -> TextTable:
 def _shown(value: float) -> str:
     """Three figures, with no exponent."""
     return "" if math.isnan(value) else f"{float(f'{value:.3g}'):,.10g}"
+
+
+def _inputs_table(repeats: int) -> TextTable:
+    first_s, later_s = inputs.trace_loads_s()
+    figures = {
+        f"seconds to load {inputs.TRACE_ROWS:,} rows of head traces": first_s,
+        "seconds to load them again, in a new process": later_s,
+    }
+    for name, value in (("action_form", "scores"), ("action_mode", "format")):
+        cost = inputs.cost_of_more_contents(repeats, **{name: value})
+        figures[f"ten times the contents / the usual, with {name}={value}"] = cost
+    note = f"The contents' rows compare batched steps of {inputs.CONTENTS_ENV}."
+    return _by_env("Large inputs", note, {"value": figures})
 
 
 def _machine_table(repeats: int) -> TextTable:

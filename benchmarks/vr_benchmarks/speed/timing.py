@@ -60,12 +60,12 @@ def numpy_draws_s(num_envs: int, repeats: int) -> float:
     )
 
 
-def new_process_s(code: str, repeats: int, compiles: bool = False) -> float:
-    """The time of `code` in a new interpreter, without Python's own start.
+def new_process_s(code: str, repeats: int, compiles: bool = False, setup: str = "pass") -> float:
+    """The time of `code` in a new interpreter, without Python's own start or the `setup`.
 
     With `compiles`, it finds no compiled kernels.
     """
-    timed = f"from time import perf_counter as now; t = now(); {code}; print(now() - t)"
+    timed = f"{setup}; from time import perf_counter as now; t = now(); {code}; print(now() - t)"
     return min(float(_output([timed], compiles).split()[-1]) for _ in range(repeats))
 
 

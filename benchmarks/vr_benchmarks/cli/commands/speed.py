@@ -12,7 +12,7 @@ def speed(
         list[str] | None, Option(help="Only this environment. Repeat it for more.")
     ] = None,
     size: Annotated[list[str] | None, Option(help="Only this size: default, small or 10x.")] = None,
-    repeats: Annotated[int, Option(help="Timings of each figure; the fastest counts.")] = 5,
+    repeats: Annotated[int, Option(help="Timings of each figure; the fastest counts.")] = 3,
     markdown: Annotated[bool, Option("--markdown", help="Print Markdown.")] = False,
 ) -> None:
     """Time every environment against CartPole and NumPy, in one run."""
