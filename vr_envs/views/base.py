@@ -1,6 +1,7 @@
 """What all the views share: building a simulator, pictures, and per-user figures."""
 
 import warnings
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -44,13 +45,13 @@ def central_spaces(task: Task) -> tuple[spaces.Box, spaces.Space]:
     return repeated(task.observation_space), spaces.MultiDiscrete(choices)
 
 
-def sample_mask(space: spaces.Space, flat_mask: np.ndarray) -> Any:
-    """A flat mask in the form that `space.sample(mask=)` takes."""
-    mask = flat_mask.astype(np.int8)
+def sample_masks(space: spaces.Space, flat_masks: np.ndarray) -> Iterable[Any]:
+    """Each SBS's flat mask in the form that its `space.sample(mask=)` takes."""
+    masks = flat_masks.astype(np.int8)
     if isinstance(space, spaces.MultiDiscrete):
         ends = space.nvec.cumsum().tolist()
-        return tuple(mask[start:end] for start, end in pairwise([0, *ends]))
-    return mask
+        return zip(*(masks[:, start:end] for start, end in pairwise([0, *ends])), strict=True)
+    return masks
 
 
 class View(Seeded):

@@ -1,12 +1,13 @@
 """The Gymnasium view: one controller acts for all the SBSs."""
 
+from itertools import chain
 from typing import Any
 
 import gymnasium
 import numpy as np
 
 from vr_envs.task import as_actions
-from vr_envs.views.base import METADATA, SingleView, central_spaces, make_simulator, sample_mask
+from vr_envs.views.base import METADATA, SingleView, central_spaces, make_simulator, sample_masks
 from vr_envs.views.infos import dict_maker
 
 
@@ -47,5 +48,7 @@ class CentralEnv(SingleView, gymnasium.Env):
     def _info(self) -> dict[str, Any]:
         info = dict_maker(self.task.info_names)(self.simulator.outcome.infos.tolist())[0]
         if self._infos_hold_masks:
-            info["action_mask"] = sample_mask(self.action_space, self.action_masks())
+            space = self.task.action_space
+            masks = sample_masks(space, self.simulator.action_masks()[0])
+            info["action_mask"] = tuple(chain.from_iterable(masks) if space.shape else masks)
         return info

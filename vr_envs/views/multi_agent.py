@@ -12,7 +12,7 @@ from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from vr_envs.errors import InputError
 from vr_envs.task import as_actions
-from vr_envs.views.base import METADATA, SingleView, make_simulator, sample_mask
+from vr_envs.views.base import METADATA, SingleView, make_simulator, sample_masks
 from vr_envs.views.infos import InfoDicts
 
 
@@ -93,8 +93,9 @@ class SbsParallelEnv(SingleView, ParallelEnv):
     def _infos(self) -> dict[str, dict[str, Any]]:
         infos = self._by_agent(self._info_dicts(self.simulator.outcome.sbs_infos[0]))
         if self._infos_hold_masks:
-            for name, mask in self.action_masks().items():
-                infos[name]["action_mask"] = sample_mask(self.task.action_space, mask)
+            masks = sample_masks(self.task.action_space, self.simulator.action_masks()[0])
+            for info, mask in zip(infos.values(), masks, strict=True):
+                info["action_mask"] = mask
         return infos
 
 
