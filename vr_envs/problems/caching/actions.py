@@ -6,6 +6,8 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
+from vr_envs.jit.intrinsics import rolled, signed, unsigned
+from vr_envs.jit.simd import reinterpret
 from vr_envs.network.observation_layout import DB_PER_UNIT
 from vr_envs.network.stages import fill
 from vr_envs.problems.caching.arrays import NOT_CACHED, PANORAMA, VISIBLE, Constants
@@ -13,7 +15,9 @@ from vr_envs.problems.caching.cache import admit, item_bits, size_items
 from vr_envs.problems.caching.delays import sooner_in_360
 from vr_envs.problems.caching.feed import feed_bps
 from vr_envs.problems.caching.observation import Offsets
-from vr_envs.problems.caching.sorting import sort_descending
+from vr_envs.problems.caching.sorting import make_heap, pop_largest
+
+_LAST = 2**32 - 1  # of equal priorities, the lower number comes first
 
 
 class Rule(NamedTuple):
@@ -23,7 +27,7 @@ class Rule(NamedTuple):
     offsets: Offsets
     priorities: np.ndarray  # scratch, by content
     entries: np.ndarray  # scratch, by content
-    orders: np.ndarray  # scratch: (2, contents)
+    queue: np.ndarray  # scratch: a heap of contents
     sizes_bits: np.ndarray  # scratch, by entry
 
 
@@ -82,10 +86,29 @@ def decode_scores(
 def _cache_by_priority(rule: Rule, num_users: int, choices: np.ndarray) -> None:
     """Admit `rule.entries` from the highest positive priority down, while there is room."""
     size_items(rule.constants, num_users, rule.sizes_bits)
-    order, count, free_bits = rule.orders[0], 0, rule.constants.cache_bits
-    for content in range(len(choices)):
-        order[count], choices[content] = content, NOT_CACHED
-        count += rule.priorities[content] > 0
-    sort_descending(rule.priorities, order[:count], rule.orders[1])
-    for content in order[:count]:
+    fill(choices, NOT_CACHED)
+    free_bits = rule.constants.cache_bits
+    count = _queue_what_fits(rule, choices, free_bits)
+    while count:
+        content = _LAST - (pop_largest(rule.queue[:count]) & _LAST)
         choices[content], free_bits = admit(rule.sizes_bits, rule.entries[content], free_bits)
+        refused = choices[content] == NOT_CACHED  # once at most for each of the two sizes
+        count = _queue_what_fits(rule, choices, free_bits) if refused else count - 1
+
+
+@stage
+def _queue_what_fits(rule: Rule, choices: np.ndarray, free_bits: int) -> int:
+    """A content's key is its priority's bits, which order as it does, and then its number."""
+    count = 0
+    for content in rolled(len(choices)):
+        priority, size_bits = (
+            rule.priorities[content],
+            rule.sizes_bits[unsigned(rule.entries[content])],
+        )
+        rule.queue[unsigned(count)] = (
+            signed(reinterpret(priority, np.int32)) << 32 | _LAST - content
+        )
+        fits = (size_bits > 0) & (size_bits <= free_bits)
+        count += int((priority > 0) & fits & (choices[content] == NOT_CACHED))
+    make_heap(rule.queue[:count])
+    return count

@@ -156,7 +156,7 @@ class CachingProblem(FrameProblem):
             self.world.offsets,
             np.zeros(config.num_contents, np.float32),
             np.zeros(config.num_contents, np.int64),
-            np.zeros((2, config.num_contents), np.uint32),
+            np.zeros(config.num_contents, np.int64),
             np.zeros(3, np.int64),
         )
 

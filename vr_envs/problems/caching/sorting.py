@@ -1,9 +1,10 @@
-"""A stable sort that needs no memory of its own."""
+"""A stable sort and a heap, which need no memory of their own."""
 
 import numpy as np
 
 from vr_envs.jit.decorators import kernel, stage
-from vr_envs.jit.intrinsics import unsigned
+from vr_envs.jit.intrinsics import signed, unsigned
+from vr_envs.jit.simd import where
 
 _RUN = 16  # so few items are sorted sooner by insertion than by merging
 
@@ -42,3 +43,29 @@ def _merge(values: np.ndarray, items: np.ndarray, first_run: np.ndarray) -> None
             target, second = target + unsigned(1), second + unsigned(1)
         items[target] = item
         target += unsigned(1)
+
+
+@stage
+def make_heap(keys: np.ndarray) -> None:
+    for parent in range(len(keys) // 2 - 1, -1, -1):
+        _sink(keys, parent, keys[parent])
+
+
+@stage
+def pop_largest(heap: np.ndarray) -> int:
+    """The rest of the heap is then `heap[:-1]`."""
+    largest = heap[0]
+    _sink(heap[:-1], 0, heap[-1])
+    return int(largest)
+
+
+@stage
+def _sink(heap: np.ndarray, position: int, key: int) -> None:
+    while 2 * position + 1 < len(heap):
+        left, right = unsigned(2 * position + 1), unsigned(min(2 * position + 2, len(heap) - 1))
+        child = where(heap[right] > heap[left], right, left)
+        if heap[child] < key:
+            break
+        heap[position], position = heap[child], signed(child)
+    if len(heap):
+        heap[position] = key

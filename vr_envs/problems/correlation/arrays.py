@@ -85,27 +85,16 @@ class State(NamedTuple):
         )
 
 
-class Receivers(NamedTuple):
-    """Scratch: the blocks of one direction that reach a served user."""
-
-    cell: np.ndarray  # the SBS
-    block: np.ndarray
-    user: np.ndarray
-    position: np.ndarray  # the user's, among the served
-    efficiency: np.ndarray  # bit/s/Hz
-
-    @classmethod
-    def allocate(cls, most: int) -> "Receivers":
-        cell, block, user, position = np.zeros((4, most + WIDTH), np.uint32)
-        return cls(cell, block, user, position, np.zeros(most + WIDTH, float32))
+CELL, BLOCK, USER, POSITION = range(4)  # a receiver's; the position is among the served
 
 
 class Scratch(NamedTuple):
     served: Served
-    receivers: Receivers
+    receivers: np.ndarray  # (2, those four, blocks that reach a served user): down and up
+    block_efficiencies: np.ndarray  # (2, those blocks): bit/s/Hz
     block_snrs: np.ndarray  # (SBSs, downlink blocks): power over the noise
     talkers: np.ndarray  # (SBSs, uplink blocks): the user on each block, or -1
-    draws: Draws  # between some receivers and every cell
+    draws: Draws  # between some receivers and every cell, both ways
     heard: np.ndarray  # (SBSs, those receivers): each cell's talker's mean power, over the noise
     reported: np.ndarray  # the powers of a network's report links
     efficiencies: np.ndarray  # (2, served): bit/s/Hz summed over blocks, down and up
@@ -113,12 +102,14 @@ class Scratch(NamedTuple):
     @classmethod
     def allocate(cls, config: CorrelationConfig) -> "Scratch":
         num_sbs, down, up = config.num_sbs, config.num_downlink_blocks, config.num_uplink_blocks
+        most = num_sbs * max(down, up) + WIDTH
         return cls(
             allocate_served(config),
-            Receivers.allocate(num_sbs * max(down, up)),
+            np.zeros((2, 4, most), np.uint32),
+            np.zeros((2, most), float32),
             np.full((num_sbs, down), config.sbs_snr, float32),
             np.zeros((num_sbs, up), np.int32),
-            Draws.allocate(num_sbs * WIDTH),
+            Draws.allocate(2 * num_sbs * WIDTH),
             np.zeros((num_sbs, WIDTH), float32),
             np.zeros((num_sbs, config.max_candidates * down), float32),
             np.zeros((2, num_sbs * config.max_candidates + WIDTH), float32),

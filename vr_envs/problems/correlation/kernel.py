@@ -10,7 +10,13 @@ from vr_envs.problems.correlation.arrays import Scratch
 from vr_envs.problems.correlation.delivery import deliver_frames
 from vr_envs.problems.correlation.hints import fetch_motion, fetch_served
 from vr_envs.problems.correlation.observation import observe_handovers
-from vr_envs.problems.correlation.radio import claim, send_downlink, send_uplink, set_powers
+from vr_envs.problems.correlation.radio import (
+    claim,
+    list_receivers,
+    rate_blocks,
+    set_powers,
+    sum_by_user,
+)
 from vr_envs.problems.correlation.reports import draw_reports, observe_reports
 from vr_envs.problems.correlation.world import World
 from vr_envs.problems.frames.hints import fetch_network, fetch_outcome
@@ -28,13 +34,14 @@ def play_slot(world: World, scratch: Scratch, actions: np.ndarray, start: int, s
         claim(action, constants, served.claims)
         count = associate(network, env, served)
         fetch_served(world, env, served, count)
+        num_blocks = list_receivers(action, constants, scratch)
         clear_outcome(network, outcome, world.frames, env)
         set_powers(world, scratch, env, action)
         fetch_motion(world, env)
-        send_downlink(action, gains, fading, constants, scratch)
+        rate_blocks(gains, fading, constants, scratch, num_blocks)
         fetch_network(network, outcome, actions, ahead)
         draw_requests(network, world.requests, outcome, env, served, count)
-        send_uplink(action, gains, fading, constants, scratch)
+        sum_by_user(scratch, num_blocks)
         fetch_outcome(network, outcome, world.frames, ahead)
         deliver_frames(world, scratch, env, count)
         draw_reports(state, env, fading, scratch.reported)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy import float32
 
 from vr_envs.jit.decorators import kernel, stage
+from vr_envs.jit.fastmath import ONE, ZERO
 from vr_envs.jit.intrinsics import count_bits, unsigned
-from vr_envs.jit.simd import WIDTH, counting, load, store, where
+from vr_envs.jit.simd import WIDTH, convert, counting, gather, load, store, where
 from vr_envs.network.arrays import Network
 from vr_envs.network.deployment import Deployment
 from vr_envs.network.observation_layout import CANDIDATE, Declared, bounded
@@ -111,14 +112,15 @@ def observe_handovers(
         return
     share_per_slot = float32(1 / constants.handover_slots)
     for sbs in range(network.candidates.shape[1]):
-        seen = network.observations[env, sbs]
-        for place in range(network.candidates.shape[2]):
-            user = network.candidates[env, sbs, place]
-            if user < 0:
-                break
-            waiting = max(state.resume_slots[env, unsigned(user)] - slot, 0)
-            seen[unsigned(offsets.attached + place)] = state.anchors[env, unsigned(user)] == sbs
-            seen[unsigned(offsets.interrupted + place)] = float32(waiting) * share_per_slot
+        seen, size = network.observations[env, sbs], network.candidates.shape[2]
+        for start in range(0, size, WIDTH):
+            places = load(network.candidates[env, sbs], start, size)
+            users = max(places, 0)
+            attached = where(gather(state.anchors[env], users) == sbs, ONE, ZERO)
+            waiting = max(gather(state.resume_slots[env], users) - slot, 0)
+            interrupted = convert(waiting, float32) * share_per_slot
+            store(seen[offsets.attached :], start, size, where(places < 0, 0, attached))
+            store(seen[offsets.interrupted :], start, size, where(places < 0, 0, interrupted))
 
 
 @stage

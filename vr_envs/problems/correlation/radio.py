@@ -21,8 +21,9 @@ from vr_envs.physics.fading import (
     receive,
     shaped_powers,
 )
-from vr_envs.problems.correlation.arrays import Constants, Receivers, Scratch
+from vr_envs.problems.correlation.arrays import BLOCK, CELL, POSITION, USER, Constants, Scratch
 from vr_envs.problems.correlation.world import ENERGY_J, World
+from vr_envs.problems.frames.arrays import Served
 
 Links = tuple[Lanes, Lanes, Lanes]  # each one's SBS, block and user
 
@@ -56,15 +57,34 @@ def set_powers(world: World, scratch: Scratch, env: int, actions: np.ndarray) ->
 
 
 @stage
+def draw_channels(
+    gains: np.ndarray,
+    fading: Fading,
+    constants: Constants,
+    scratch: Scratch,
+    down: Links,
+    up: Links,
+) -> None:
+    """The fading between these receivers and every cell: its SBS, or its user on that block."""
+    (_, down_blocks, down_users), (up_cells, up_blocks, _) = down, up
+    draws, num_sbs = scratch.draws, gains.shape[1]
+    for cell in range(num_sbs):
+        list_links(draws, cell, link_number(down_users, cell, DOWNLINK, down_blocks))
+        talking = gather(scratch.talkers[cell], up_blocks)
+        users = convert(max(talking, 0), np.uint32)
+        list_links(draws, num_sbs + cell, link_number(users, up_cells, UPLINK, up_blocks))
+        snrs = where(talking < 0, ZERO, constants.user_snr)
+        store(scratch.heard[cell], 0, WIDTH, snrs * gather(flat(gains), users * num_sbs + up_cells))
+    draw_fading(fading, draws.links, draws.powers)
+
+
+@stage
 def downlink_efficiency(
     gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, links: Links
 ) -> Lanes:
     """(3), in bit/s/Hz on one block: every other SBS interferes, at its power on that block."""
     (cells, blocks, users), num_sbs = links, gains.shape[1]
     block_snrs, draws = scratch.block_snrs, scratch.draws
-    for sbs in range(num_sbs):
-        list_links(draws, sbs, link_number(users, sbs, DOWNLINK, blocks))
-    draw_fading(fading, draws.links, draws.powers)
     signal, rest = repeated(ZERO), repeated(ONE)
     for sbs in range(num_sbs):
         snrs = repeated(constants.sbs_snr)
@@ -83,17 +103,10 @@ def uplink_efficiency(
     gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch, links: Links
 ) -> Lanes:
     """(5), in bit/s/Hz on one block: the users that the other SBSs serve on it interfere."""
-    (cells, blocks, _), num_sbs, draws = links, gains.shape[1], scratch.draws
-    for cell in range(num_sbs):
-        talking = gather(scratch.talkers[cell], blocks)
-        users = convert(max(talking, 0), np.uint32)
-        snrs = where(talking < 0, ZERO, constants.user_snr)
-        store(scratch.heard[cell], 0, WIDTH, snrs * gather(flat(gains), users * num_sbs + cells))
-        list_links(draws, cell, link_number(users, cells, UPLINK, blocks))
-    draw_fading(fading, draws.links, draws.powers)
+    cells, num_sbs, draws = links[0], gains.shape[1], scratch.draws
     signal, rest = repeated(ZERO), repeated(ONE)
     for cell in range(num_sbs):
-        power = load(scratch.heard[cell], 0, WIDTH) * drawn(draws, cell)
+        power = load(scratch.heard[cell], 0, WIDTH) * drawn(draws, num_sbs + cell)
         signal, rest = receive(signal, rest, power, cells == cell)
     if is_shaped(fading):
         signal = constants.user_snr * _shaped_gains(gains, fading, draws, links, UPLINK)
@@ -110,62 +123,71 @@ def _shaped_gains(
 
 
 @stage
-def send_downlink(
-    actions: np.ndarray, gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch
-) -> None:
-    receivers = scratch.receivers
-    count = _list_receivers(actions, 0, constants.num_downlink_blocks, scratch)
-    for start in range(0, count, WIDTH):
-        links = _links(receivers, start, count)
-        efficiency = downlink_efficiency(gains, fading, constants, scratch, links)
-        store(receivers.efficiency, start, start + WIDTH, efficiency)
-    _sum_by_user(scratch, count, DOWNLINK)
+def list_receivers(actions: np.ndarray, constants: Constants, scratch: Scratch) -> tuple[int, int]:
+    """List the blocks that reach a served user, and return how many they are, down and up.
 
-
-@stage
-def send_uplink(
-    actions: np.ndarray, gains: np.ndarray, fading: Fading, constants: Constants, scratch: Scratch
-) -> None:
-    receivers, first = scratch.receivers, constants.num_downlink_blocks
-    count = _list_receivers(actions, first, constants.num_uplink_blocks, scratch)
+    The others are wasted, and draw no fading.
+    """
+    first_up, talkers = constants.num_downlink_blocks, scratch.receivers[UPLINK]
+    num_down = _list(actions, 0, first_up, scratch.served, scratch.receivers[DOWNLINK])
+    num_up = _list(actions, first_up, constants.num_uplink_blocks, scratch.served, talkers)
     fill(scratch.talkers, -1)
-    for each in rolled(count):
-        scratch.talkers[receivers.cell[each], receivers.block[each]] = receivers.user[each]
-    for start in range(0, count, WIDTH):
-        links = _links(receivers, start, count)
-        efficiency = uplink_efficiency(gains, fading, constants, scratch, links)
-        store(receivers.efficiency, start, start + WIDTH, efficiency)
-    _sum_by_user(scratch, count, UPLINK)
+    for each in rolled(num_up):
+        scratch.talkers[talkers[CELL, each], talkers[BLOCK, each]] = talkers[USER, each]
+    return num_down, num_up
 
 
 @stage
-def _list_receivers(actions: np.ndarray, first: int, num_blocks: int, scratch: Scratch) -> int:
-    """List the blocks that reach a served user. The others are wasted, and draw no fading."""
-    served, receivers, count = scratch.served, scratch.receivers, unsigned(0)
+def rate_blocks(
+    gains: np.ndarray,
+    fading: Fading,
+    constants: Constants,
+    scratch: Scratch,
+    counts: tuple[int, int],
+) -> None:
+    """Both directions side by side, so that the processor overlaps their work."""
+    receivers, by_block = scratch.receivers, scratch.block_efficiencies
+    for start in range(0, max(counts[DOWNLINK], counts[UPLINK]), WIDTH):
+        down = _links(receivers[DOWNLINK], start, counts[DOWNLINK])
+        up, stop = _links(receivers[UPLINK], start, counts[UPLINK]), start + WIDTH
+        draw_channels(gains, fading, constants, scratch, down, up)
+        store(
+            by_block[DOWNLINK],
+            start,
+            stop,
+            downlink_efficiency(gains, fading, constants, scratch, down),
+        )
+        store(
+            by_block[UPLINK], start, stop, uplink_efficiency(gains, fading, constants, scratch, up)
+        )
+
+
+@stage
+def sum_by_user(scratch: Scratch, counts: tuple[int, int]) -> None:
+    for direction in (DOWNLINK, UPLINK):
+        sums, positions = scratch.efficiencies[direction], scratch.receivers[direction, POSITION]
+        for start in range(0, signed(scratch.served.first[-1]), WIDTH):
+            store(sums, start, start + WIDTH, repeated(ZERO))
+        for each in rolled(counts[direction]):
+            sums[positions[each]] += scratch.block_efficiencies[direction, each]
+
+
+@stage
+def _list(
+    actions: np.ndarray, first: int, num_blocks: int, served: Served, table: np.ndarray
+) -> int:
+    count = unsigned(0)
     for sbs in range(len(actions)):
         for block in rolled(num_blocks):
-            index = served.position[sbs, unsigned(actions[sbs, unsigned(first + block)])]
-            receivers.cell[count], receivers.block[count], receivers.position[count] = (
-                sbs,
-                block,
-                index,
-            )
+            index = served.position[sbs, actions[sbs, unsigned(first + block)]]
+            table[CELL, count], table[BLOCK, count], table[POSITION, count] = sbs, block, index
             count += unsigned(index >= 0)
     for each in rolled(count):
-        receivers.user[each] = served.user[receivers.position[each]]
+        table[USER, each] = served.user[table[POSITION, each]]
     return signed(count)
 
 
 @stage
-def _links(receivers: Receivers, start: int, count: int) -> Links:
-    cells, blocks = load(receivers.cell, start, count), load(receivers.block, start, count)
-    return cells, blocks, load(receivers.user, start, count)
-
-
-@stage
-def _sum_by_user(scratch: Scratch, count: int, direction: int) -> None:
-    sums, receivers = scratch.efficiencies[direction], scratch.receivers
-    for start in range(0, signed(scratch.served.first[-1]), WIDTH):
-        store(sums, start, start + WIDTH, repeated(ZERO))
-    for each in rolled(count):
-        sums[receivers.position[each]] += receivers.efficiency[each]
+def _links(table: np.ndarray, start: int, count: int) -> Links:
+    cells, blocks = load(table[CELL], start, count), load(table[BLOCK], start, count)
+    return cells, blocks, load(table[USER], start, count)
