@@ -12,12 +12,12 @@ from vr_envs.network.observation_layout import Declared, find_offsets
 from vr_envs.network.picture import Picture
 from vr_envs.network.walking import Walkers
 from vr_envs.physics.fading import FadingLaw
-from vr_envs.physics.randomness import SWITCHING
 from vr_envs.physics.viewports import head_bank
 from vr_envs.problems.correlation import actions, kernel, observation, world
 from vr_envs.problems.correlation.arrays import Constants, Scratch, State
 from vr_envs.problems.correlation.config import CorrelationConfig
 from vr_envs.problems.correlation.picture import block_grid
+from vr_envs.problems.correlation.switching import switch_contents
 from vr_envs.problems.correlation.tracking import Tracking
 from vr_envs.problems.frames.picture import mark_users
 from vr_envs.problems.frames.problem import FrameProblem
@@ -53,6 +53,7 @@ class CorrelationProblem(FrameProblem):
             head_bank(traces, config.viewport_width_deg, config.viewport_height_deg),
             np.array(config.power_levels, np.float32),
         )
+        self._switch_contents = BoundKernel(switch_contents, self.network, self.requests)
         self._prepare_cells = BoundKernel(
             observation.prepare_cells,
             self.deployment,
@@ -118,7 +119,7 @@ class CorrelationProblem(FrameProblem):
 
     def start_period(self, rows: np.ndarray) -> None:
         if self.config.content_dwell_s:
-            self._switch_contents(rows, chance=1.0)
+            self._switch_contents.call(rows, 1.0)
         else:
             super().start_period(rows)
 
@@ -127,7 +128,7 @@ class CorrelationProblem(FrameProblem):
             self.walkers.move(rows, elapsed_s)
             update_gains(self.config, self.deployment, rows)
         if self.config.content_dwell_s:
-            self._switch_contents(rows, elapsed_s / self.config.content_dwell_s)
+            self._switch_contents.call(rows, elapsed_s / self.config.content_dwell_s)
 
     def describe(self, rows: np.ndarray) -> None:
         super().describe(rows)
@@ -139,12 +140,3 @@ class CorrelationProblem(FrameProblem):
         return marked._replace(
             grid=block_grid(self.config, self.outcome, row, actions, marked.user_marks)
         )
-
-    def _switch_contents(self, rows: np.ndarray, chance: float) -> None:
-        """With this chance, a user picks from its tastes the content that it will stay with."""
-        draws = self.draws(rows, SWITCHING, 2 * self.config.num_users).reshape(len(rows), -1, 2)
-        switching, users = np.nonzero(draws[..., 0] < chance)
-        cumulative = self.requests.tastes[rows[switching], users].cumsum(axis=1)
-        picked = (cumulative[:, :-1] <= draws[switching, users, 1:]).sum(axis=1)
-        self.requests.probabilities[rows[switching], users] = 0
-        self.requests.probabilities[rows[switching], users, picked] = 1

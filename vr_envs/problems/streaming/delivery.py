@@ -6,6 +6,7 @@ from numpy import float32, uint64
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import ZERO
 from vr_envs.jit.intrinsics import keep_rolled, lowest_bit, unsigned
+from vr_envs.jit.simd import where
 from vr_envs.problems.streaming.arrays import (
     DROPPED_BITS,
     HANDOVERS,
@@ -64,7 +65,7 @@ def score_playing(world: World, player: np.record, env: int, sbs: int, place: in
     outcome, totals, patch = world.outcome, world.outcome.sbs_infos[env, sbs], player.shown_patch
     played = play(world.video, player)
     earned = played.quality * world.video.slot_s
-    stalling = world.constants.stall_cost if played.stalled else ZERO
+    stalling = where(played.stalled, world.constants.stall_cost, ZERO)
     switching = world.constants.switch_cost * played.quality_change
     outcome.qoe[env, sbs, place] = earned - stalling - switching
     outcome.quality[env, sbs, place] = played.quality
@@ -73,7 +74,7 @@ def score_playing(world: World, player: np.record, env: int, sbs: int, place: in
     outcome.coverage[env, sbs, place] = player.coverage
     outcome.level[env, sbs, place] = player.level
     patched = (patch.width > 0) & (not played.stalled)
-    outcome.patch_level[env, sbs, place] = patch.level if patched else NO_LEVEL
+    outcome.patch_level[env, sbs, place] = where(patched, patch.level, NO_LEVEL)
     totals[QOE] += earned - stalling - switching
     totals[QUALITY] += earned
     totals[STALLS] -= stalling
@@ -91,7 +92,7 @@ def deliver(
     airtime, rate_bps = outcome.airtime[env, sbs, place], outcome.rate_bps[env, sbs, place]
     download, works = download_of(player, form), scratch.weights[sbs, place] > 0
     completes = works & (airtime == scratch.needs[sbs, place])
-    bits = download.left_bits if completes else airtime * rate_bps * video.slot_s
+    bits = where(completes, download.left_bits, airtime * rate_bps * video.slot_s)
     download.left_bits -= bits
     download.slots += works
     player.airtime, player.rate_bps, player.finished = airtime, rate_bps, 0

@@ -8,7 +8,7 @@ from numpy import float32
 from vr_envs.jit.decorators import stage
 from vr_envs.jit.fastmath import ONE
 from vr_envs.jit.intrinsics import rolled, signed, unsigned
-from vr_envs.jit.simd import WIDTH, Lanes, load, store
+from vr_envs.jit.simd import WIDTH, Lanes, load, store, where
 from vr_envs.network.arrays import Network
 from vr_envs.network.observation_layout import BOUND
 from vr_envs.physics.viewports import COLUMNS
@@ -122,7 +122,7 @@ def write_lanes(seen: np.ndarray, offset: int, start: int, size: int, values: La
 
 @stage
 def _level(units: Units, level: int) -> float32:
-    return float32(-1) if level == NO_LEVEL else float32(level) * units.per_level
+    return where(level == NO_LEVEL, float32(-1), float32(level) * units.per_level)
 
 
 @stage
