@@ -6,6 +6,7 @@ import pytest
 
 import vr_envs
 from tests.vr_envs.support import FRAME_ENVS, everywhere, info, random_actions, started
+from tests.vr_envs.traces import trace_files
 from vr_envs.simulator import Simulator
 
 every_env = pytest.mark.parametrize("env_id", vr_envs.ENVIRONMENTS)
@@ -86,3 +87,14 @@ def test_importing_the_package_only_registers():
     heavy = "{'numba', 'pydantic', 'scipy', 'pandas', 'matplotlib', 'torch'}"
     check = f"import sys, vr_envs; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("env_id", ["VRCorrelation-v0", "VRStreaming-v0"])
+def test_a_fork_does_not_read_the_head_traces_again(env_id, tmp_path):
+    path = tmp_path / "heads.csv"
+    trace_files.write(path, trace_files.plain())
+    simulator = started(env_id, head_traces=str(path))
+    before = simulator.fork(2, seed=0)
+    path.unlink()
+    after, actions = simulator.fork(2, seed=0), everywhere(before, 1)
+    np.testing.assert_array_equal(after.step(actions), before.step(actions))

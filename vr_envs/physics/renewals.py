@@ -53,7 +53,8 @@ def last_renewals(key: uint64, now: Moment, links: Lanes) -> Lanes:
     mixed = spread(links, halves(key)[1])
     mixed = mixed ^ (mixed >> uint32(15))
     words, times = _in_span(key, now, mixed)
-    return where(times < _SPAN_START, _before_span(key, now, mixed, times < _SPAN_START), words)
+    none_yet = times < _SPAN_START
+    return where(none_yet, _before_span(key, now, mixed, none_yet), words)
 
 
 @stage
