@@ -11,7 +11,7 @@ from vr_benchmarks.reporting.conditions import condition_columns, paired_seeds, 
 from vr_benchmarks.storage.results import SIZES
 from vr_envs.errors import unknown_name
 
-_DESCRIBING = ("agent", "privileged", *SIZES, "own_settings", "trained_at")
+_DESCRIBING = ("agent", "privileged", *SIZES, "own_settings", "trained_at", "keep_best")
 
 
 def summarise(results: pd.DataFrame, baseline: str, metrics: Sequence[Metric] = ()) -> pd.DataFrame:

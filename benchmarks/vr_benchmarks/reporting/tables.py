@@ -35,10 +35,9 @@ def score_table(summary: pd.DataFrame, score: Metric) -> TextTable:
         cells["share"] = _number("share_of_bound", ".1%")
         cells["final share"] = _number("final_share_of_bound", ".1%")
         note += " Shares are of the bound, which no policy's expected score can pass."
-    if "own_settings" in summary:
-        cells["own settings"] = lambda row: shown_value(row["own_settings"])
-    if "trained_at" in summary:
-        cells["trained at"] = lambda row: shown_value(row["trained_at"])
+    for name in ("own_settings", "trained_at", "keep_best"):
+        if name in summary:
+            cells[name.replace("_", " ")] = _as_given(name)
     if "resumed" in summary and summary["resumed"].any():
         cells["resumed"] = lambda row: "yes" * row["resumed"]
     return _table("Scores", note, summary, cells)
@@ -124,6 +123,10 @@ def _difference(summary: pd.DataFrame, name: str, scale: float = 1) -> _Cell:
     narrow = summary.assign(**{f"{name}_ci": summary[f"{name}_difference_ci"]})
     estimate = _estimate(narrow, f"{name}_difference", scale, like=name, sign="+")
     return lambda row: "" if pd.isna(row["pairs"]) else estimate(row)
+
+
+def _as_given(name: str) -> _Cell:
+    return lambda row: shown_value(row[name])
 
 
 def _number(name: str, spec: str, missing: str = "n/a") -> _Cell:

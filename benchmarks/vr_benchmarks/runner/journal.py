@@ -1,6 +1,9 @@
 """What a training tells of itself as it goes: lines of progress, and TensorBoard's events."""
 
+import warnings
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from time import monotonic, time
@@ -16,10 +19,13 @@ SAY_EVERY_S = 15.0
 _SHORTEST_STRETCH_SLOTS = 100  # so that a short training's log costs next to nothing
 
 
-def append_line(path: Path, line: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a", encoding="utf-8") as stream:
-        stream.write(f"{line}\n")
+@contextmanager
+def if_writable(what: str) -> Iterator[None]:
+    """A full disk, or a worker that may not write there, is no reason to lose a training."""
+    try:
+        yield
+    except OSError as error:
+        warnings.warn(f"a training goes on without {what}: {error.strerror}", stacklevel=1)
 
 
 def clock(seconds: float) -> timedelta:
@@ -74,7 +80,11 @@ class Journal(Supervisor):
 
     def say(self, text: str) -> None:
         if self._job is not None:
-            append_line(self._job.caller.progress_log, f"{self._job.title}: {text}")
+            path = self._job.caller.progress_log
+            with if_writable("its log"):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("a", encoding="utf-8") as stream:
+                    stream.write(f"{self._job.title}: {text}\n")
 
     def close(self) -> None:
         if self._logged or self.spent >= _SHORTEST_STRETCH_SLOTS:
@@ -110,7 +120,7 @@ class Journal(Supervisor):
         for slot, wall_time, means in points:
             values = [{"tag": name, "simple_value": mean} for name, mean in means.items()]
             events.append(Event(step=slot, wall_time=wall_time, summary={"value": values}))
-        with (self.folder() / self._events_name).open("ab") as stream:
+        with if_writable("its log"), (self.folder() / self._events_name).open("ab") as stream:
             writer = RecordWriter(stream)
             for event in events:
                 writer.write(event.SerializeToString())

@@ -8,7 +8,7 @@ import numpy as np
 
 from vr_agents.protocol import Saveable
 from vr_benchmarks.runner.jobs import Job
-from vr_benchmarks.runner.journal import Journal
+from vr_benchmarks.runner.journal import Journal, if_writable
 from vr_benchmarks.runner.setup import saved_agent
 from vr_benchmarks.storage.unfinished import Unfinished, write_unfinished
 from vr_envs.inputs.user_code import seeded_globals
@@ -62,7 +62,8 @@ class HoldoutSupervisor(Journal):
         job, reads = self._terms.job, self._terms.reads
         if job and self.elapsed_s >= self._checkpoint_due_s and self.spent > self._first_slot:
             state = self._so_far()._replace(agent=self._saved(), reads=reads())
-            write_unfinished(job.unfinished_path, state)
+            with if_writable("checkpoints"):
+                write_unfinished(job.unfinished_path, state)
             self._write_points()
             self._checkpoint_due_s = self.elapsed_s + self._every_s
 

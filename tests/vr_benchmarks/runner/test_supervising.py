@@ -102,6 +102,16 @@ def test_a_damaged_checkpoint_starts_the_training_again():
     assert (row.steps, row.resumed) == (40, 0)
 
 
+def test_a_training_outlives_a_disk_that_takes_neither_logs_nor_checkpoints(monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("vr_benchmarks.runner.supervising.write_unfinished", full)
+    monkeypatch.setattr("vr_benchmarks.runner.journal.Journal.folder", full)
+    with pytest.warns(UserWarning, match="goes on without (its log|checkpoints): No space"):
+        assert list(run_small("out", Counting, steps=200, **OFTEN)["steps"]) == [200]
+
+
 def test_a_training_that_goes_on_never_meets_a_tuning_or_a_test_deployment():
     seeds = {training_seed(seed, slots) for seed in (0, MAX_SEEDS - 1) for slots in range(100)}
     assert len(seeds) > 195
