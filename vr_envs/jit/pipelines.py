@@ -83,3 +83,7 @@ class KernelPipeline(StagePipeline):
         finally:
             if was_collecting:
                 gc.enable()
+
+    # CPython asks the system for memory whenever a call passes the end of a 16 kB block of frames,
+    # as the compiler's deep recursion does all the time. One huge frame gets it a block for all.
+    compile_extra.__code__ = compile_extra.__code__.replace(co_stacksize=2**15)
