@@ -41,10 +41,10 @@ def trace_loads_s() -> tuple[float, float]:
 
 def cost_of_more_contents(rounds: int, **settings: Any) -> float:
     """A batched step with ten times the contents, over one with the usual number."""
-    usual = vr_envs.make_config(CONTENTS_ENV).contents_per_uav
+    usual: Any = vr_envs.make_config(CONTENTS_ENV)
     probes = [
         Probe(CONTENTS_ENV, CONTENTS_SIZE, contents_per_uav=count, **settings)
-        for count in (usual, 10 * usual)
+        for count in (usual.contents_per_uav, 10 * usual.contents_per_uav)
     ]
     timings_s = [[probe.batch_step() for probe in probes] for _ in range(rounds)]
     usual_s, more_s = np.min(timings_s, axis=0)
