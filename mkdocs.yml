@@ -26,7 +26,9 @@ nav:
       - trainers.md
   - Experiments:
       - sweeps.md
+      - training.md
       - reports.md
+      - first-paper.md
       - your-data.md
       - environments/xr.md
       - head-traces.md
