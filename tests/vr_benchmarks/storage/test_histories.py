@@ -73,24 +73,25 @@ def sweep(labels, network, steps, seeds):
 
 
 @pytest.fixture(scope="module")
-def fresh_scores(tmp_path_factory):
+def fresh(tmp_path_factory):
+    """What a sweep gives in a new folder, on these versions of the files."""
     scratch = tmp_path_factory.mktemp("fresh")
 
     @cache
-    def scores(label, network, steps, versions):
+    def results(versions, command, *terms):
         with pytest.MonkeyPatch.context() as patch:
             patch.chdir(mkdtemp(dir=scratch))
             write(".", dict(versions))
-            return list(sweep([label], network, steps, MOST_SEEDS)["score"])
+            return command(*terms)
 
-    return scores
+    return results
 
 
 class History:
     editable = tuple(FILES)[:-3]
 
-    def __init__(self, seed, root, fresh_scores):
-        self.random, self.root, self.fresh_scores = random.Random(seed), root, fresh_scores
+    def __init__(self, seed, root, fresh):
+        self.random, self.root, self.fresh = random.Random(seed), root, fresh
         self.versions = dict.fromkeys(FILES, 0)
         self.owed = set()  # the rows that must be shown
         self.stored = set()
@@ -172,7 +173,8 @@ class History:
             network = "path_loss" if row.get("path_loss") == "loss.py:loss" else network
             terms = row["agent"], network, row["steps"]
             versions = tuple((name, self.versions[name]) for name in needs(*terms[:2]))
-            assert row["score"] == self.fresh_scores(*terms, versions)[row["seed"]], row
+            fresh = self.fresh(versions, sweep, terms[:1], *terms[1:], MOST_SEEDS)
+            assert row["score"] == fresh["score"][row["seed"]], row
             shown.add((*terms, row["seed"]))
         assert self.owed <= shown
 
@@ -186,24 +188,9 @@ def training_sweep(label, home, steps, sizes, trainings, seeds):
         agent["checkpoint"] = ["first.json", "second.json"]
         keys["train_further"] = label == "further"
     return run_small(
-        "out", agent, protocol="holdout", steps=steps, seeds=seeds, grid={"num_sbs": sizes},
+        "out", agent, protocol="holdout", steps=steps, seeds=seeds, grid={"num_sbs": list(sizes)},
         settings={"slots_per_period": 10}, workers=0, checkpoint_every_s=1e-9, **keys,
     )  # fmt: skip
-
-
-@pytest.fixture(scope="module")
-def fresh_trainings(tmp_path_factory):
-    scratch = tmp_path_factory.mktemp("fresh")
-
-    @cache
-    def rows(label, home, steps, versions):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.chdir(mkdtemp(dir=scratch))
-            write(".", dict(versions))
-            results = training_sweep(label, home, steps, [2, 3], 2, 2)
-            return results.set_index(["num_sbs", "training", "seed"])[["score", "steps"]]
-
-    return rows
 
 
 class TrainingHistory(History):
@@ -256,7 +243,8 @@ class TrainingHistory(History):
             terms = label, home * (home in NETWORKS), row["budget"]
             place = row["num_sbs"], row["training"], row["seed"]
             versions = tuple((name, self.versions[name]) for name in needs(*terms[:2]))
-            fresh = self.fresh_scores(*terms, versions).loc[place]
+            fresh = self.fresh(versions, training_sweep, *terms, (2, 3), 2, 2)
+            fresh = fresh.set_index(["num_sbs", "training", "seed"]).loc[place, ["score", "steps"]]
             np.testing.assert_array_equal([row["score"], row["steps"]], fresh, str(row))
             assert (*terms, *place) not in shown
             shown.add((*terms, *place))
@@ -272,15 +260,15 @@ def raise_killed(*_):
 
 
 @pytest.mark.parametrize("seed", range(HISTORIES))
-def test_every_row_shown_is_what_a_fresh_folder_gives(seed, tmp_path, monkeypatch, fresh_scores):
+def test_every_row_shown_is_what_a_fresh_folder_gives(seed, tmp_path, monkeypatch, fresh):
     monkeypatch.chdir(tmp_path)
-    live(History(seed, tmp_path, fresh_scores))
+    live(History(seed, tmp_path, fresh))
 
 
 @pytest.mark.parametrize("seed", range(HISTORIES))
-def test_so_is_every_row_of_a_shared_policy(seed, tmp_path, monkeypatch, fresh_trainings):
+def test_so_is_every_row_of_a_shared_policy(seed, tmp_path, monkeypatch, fresh):
     monkeypatch.chdir(tmp_path)
-    history = TrainingHistory(seed, tmp_path, fresh_trainings)
+    history = TrainingHistory(seed, tmp_path, fresh)
     live(history, history.kill_a_training)
 
 
