@@ -80,12 +80,16 @@ class PricedView(VecEnvWrapper):
 
 
 class StateView(VecEnvWrapper):
-    """Follows each SBS's own observation with a share of its network's state, for the critic."""
+    """Follows each SBS's own observation with its network's state, for the critic.
 
-    def __init__(self, env: BatchVecEnv) -> None:
+    Each run of `rows_together` rows holds the state once, in equal shares.
+    """
+
+    def __init__(self, env: BatchVecEnv, rows_together: int) -> None:
         self._env, self._task = env, env.batch.task
-        own_size, share_size = row_parts(self._task)
-        self._spare = share_size * self._task.num_sbs - self._task.state_space.shape[0]
+        self._copies = self._task.num_sbs // rows_together
+        own_size, share_size = row_parts(self._task, rows_together)
+        self._spare = share_size * rows_together - self._task.state_space.shape[0]
         super().__init__(env, spaces.Box(-np.inf, np.inf, (own_size + share_size,)))
 
     def reset(self) -> np.ndarray:
@@ -101,27 +105,27 @@ class StateView(VecEnvWrapper):
         return self._joined(observations, self._env.batch.state()), rewards, dones, infos
 
     def _joined(self, observations: np.ndarray, states: np.ndarray) -> np.ndarray:
-        shares = np.pad(states, ((0, 0), (0, self._spare))).reshape(len(observations), -1)
-        return np.hstack([observations, shares])
+        shares = np.tile(np.pad(states, ((0, 0), (0, self._spare))), self._copies)
+        return np.hstack([observations, shares.reshape(len(observations), -1)])
 
 
 class StateCritic(nn.Module):
     """Puts the shares in a StateView's rows together, and values each network's state once."""
 
-    def __init__(self, task: Task, hidden_size: int) -> None:
+    def __init__(self, task: Task, hidden_size: int, rows_together: int) -> None:
         super().__init__()
-        self.num_sbs = task.num_sbs
-        self.own_size, share_size = row_parts(task)
-        self.layers = critic(self.num_sbs * share_size, hidden_size)
+        self.rows_together = rows_together
+        self.own_size, share_size = row_parts(task, rows_together)
+        self.layers = critic(self.rows_together * share_size, hidden_size)
 
     def forward(self, rows: Tensor) -> Tensor:
-        states = rows[:, self.own_size :].reshape(len(rows) // self.num_sbs, -1)
-        return self.layers(states).repeat_interleave(self.num_sbs, dim=0)
+        states = rows[:, self.own_size :].reshape(len(rows) // self.rows_together, -1)
+        return self.layers(states).repeat_interleave(self.rows_together, dim=0)
 
 
-def row_parts(task: Task) -> tuple[int, int]:
+def row_parts(task: Task, rows_together: int) -> tuple[int, int]:
     """The sizes of an SBS's observation and of its share of the state."""
-    return task.observation_space.shape[0], -(-task.state_space.shape[0] // task.num_sbs)
+    return task.observation_space.shape[0], -(-task.state_space.shape[0] // rows_together)
 
 
 class CentredBuffer(BatchBuffer):

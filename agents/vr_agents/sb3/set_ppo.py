@@ -15,6 +15,7 @@ from vr_agents.sb3.sets import SetNetwork
 from vr_envs.settings import Unused, setting, with_defaults
 
 AVERAGING_HOLD_SLOTS = 32
+FEWEST_WHOLE_NETWORKS = 32
 FILLING_HOLD_SLOTS = 240  # long enough for a cache to fill and pay its way
 
 
@@ -43,12 +44,16 @@ class SetAgent(ChoiceAgent):
         slots_per_update = hold_slots * settings.n_steps
         batch = training.batch_env(settings.affordable_envs(training, slots_per_update))
         env = HeldChoices(batch, network, hold_slots, network.fills_slowly, for_team)
-        together = {"rows_together": self.task.num_sbs if for_team else 1}
+        # A network's rows share one advantage, so a minibatch of a few networks teaches little.
+        networks_a_minibatch = batch.num_envs * settings.n_steps // settings.num_minibatches
+        keeps_together = for_team and networks_a_minibatch >= FEWEST_WHOLE_NETWORKS
+        together = self.task.num_sbs if keeps_together else 1
+        buffer_options = {"rows_together": together}
         return Course(
-            StateView(env) if for_team else self._priced(env),
+            StateView(env, together) if for_team else self._priced(env),
             slots_per_update * batch.num_envs,
-            {"rollout_buffer_class": CentredBuffer, "rollout_buffer_kwargs": together},
-            StateCritic(self.task, settings.hidden_size) if for_team else None,
+            {"rollout_buffer_class": CentredBuffer, "rollout_buffer_kwargs": buffer_options},
+            StateCritic(self.task, settings.hidden_size, together) if for_team else None,
             settings.rollouts_per_deployment if training.max_envs > 1 else None,
         )
 

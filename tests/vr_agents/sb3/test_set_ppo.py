@@ -4,6 +4,7 @@ import torch
 
 from tests.vr_agents.sb3.support import DYNAMIC, MOBILE, A, B, frozen_score, task_of, trained
 from vr_agents import check_agent, make_agent
+from vr_agents.loops.training import BudgetedTraining
 from vr_agents.sb3.held import HeldChoices, StateCritic, StateView
 from vr_envs import InputError, batch_env
 from vr_envs.simulator import Simulator
@@ -115,14 +116,25 @@ def test_a_settling_hold_counts_its_second_half_and_follows_the_deployment():
     np.testing.assert_array_equal(batch.state(), plain.state())
 
 
+@pytest.mark.parametrize(("max_envs", "rows_together"), [(1, 1), (15, 1), (16, 5)])
+def test_mappo_keeps_a_networks_rows_together_only_in_a_large_minibatch(max_envs, rows_together):
+    """They share one advantage, and SB3 would normalise a minibatch of two networks to ±1."""
+    task = task_of(A)
+    training = BudgetedTraining(task.config, 0, 10**6, max_envs=max_envs, one_episode=False)
+    course = make_agent("mappo", task, 0)._course(training)
+    assert course.options["rollout_buffer_kwargs"] == {"rows_together": rows_together}
+
+
+@pytest.mark.parametrize("rows_together", [1, 3])
 @pytest.mark.parametrize("reward", ["own", "team"])
-def test_mappo_is_given_the_teams_mean_reward_and_the_state(reward):
+def test_mappo_is_given_the_teams_mean_reward_and_the_state(reward, rows_together):
     settings = {"num_sbs": 3, "slots_per_period": 5}
     batch, plain = batch_env(A, 2, reward=reward, **settings), batch_env(A, 2, **settings)
     env = StateView(
-        HeldChoices(batch, make_agent("mappo", batch.task, 0).network, 3, for_team=True)
+        HeldChoices(batch, make_agent("mappo", batch.task, 0).network, 3, for_team=True),
+        rows_together,
     )
-    critic = StateCritic(batch.task, 4)
+    critic = StateCritic(batch.task, 4, rows_together)
     critic.layers = torch.nn.Identity()
 
     def assert_holds(rows, observations, states):
