@@ -58,7 +58,7 @@ def _all_settings() -> None:
 def _environment(env: str) -> None:
     settings = setting_rows(config_class(env).table())
     _print(f"Settings of {env}", SETTING_HEADER, settings, "Change one with --set NAME=VALUE.")
-    note = "At the default settings. `task.feature(NAME, observations)` picks one out."
+    note = "At the default settings. `task.feature(observations, NAME)` picks one out."
     _print("Features of an SBS's observation", FEATURE_HEADER, feature_rows(env), note)
 
 
@@ -71,11 +71,15 @@ def _agents() -> None:
 
 
 def _agent_summary(name: str) -> str:
+    from vr_agents.builtin.parts import parts_of
     from vr_agents.registry import BUILTIN_AGENTS, agent_classes
 
     reference = BUILTIN_AGENTS.get(name, "")
     if reference.startswith("vr_agents.sb3.") and find_spec("stable_baselines3"):
-        return _summary_in_source(reference)
+        usual = _summary_in_source(reference)
+        own = {env: parts_of(config_class(env)).get(name) for env in ENVIRONMENTS}
+        lines = {env: _summary_in_source(each) for env, each in own.items() if each}
+        return usual + "".join(f" On {env}: {line}" for env, line in lines.items() if line != usual)
     try:
         first, *others = agent_classes(name).items()
     except InputError as error:
