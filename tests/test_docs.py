@@ -50,3 +50,9 @@ def test_an_environments_table_holds_only_what_it_changes(renewed):
     page = renewed("<!-- changed-settings: VRCorrelationMobile-v0 -->\n")
     assert "`walking_speed_mps`" in page
     assert "`num_sbs`" not in page
+
+
+def test_every_generated_table_is_current(renewed):
+    texts = {page: page.read_text(encoding="utf-8") for page in PAGES}
+    outdated = [page.name for page, text in texts.items() if renewed(text) != text]
+    assert not outdated, "run python docs/tables.py"
