@@ -9,5 +9,6 @@ project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text
     "project"
 ]
 for requirement in chain(project["dependencies"], *project["optional-dependencies"].values()):
-    if floor := re.match(r"([\w.-]+)(?:\[.*\])?>=([\d.]+)", requirement):
+    floor = re.match(r"([\w.-]+)(?:\[.*\])?>=([\d.]+)", requirement)
+    if floor and floor[1] != "torch":  # whose builds are gigabytes each, so the caller names one
         print(f"{floor[1]}=={floor[2]}")
