@@ -8,6 +8,7 @@ import numpy as np
 from vr_agents.rules.base import Rule
 from vr_agents.rules.streaming.viewers import Ladder, read_audience, write_actions
 from vr_envs.jit.decorators import BoundKernel
+from vr_envs.network.arrays import record
 from vr_envs.problems.streaming import features
 
 
@@ -24,7 +25,7 @@ class StreamingRule(Rule):
         config = self.task.config
         ladder, audience = Ladder.of(config), self._own_part().allocate(config)
         values = {name: float(value) for name, value in self.settings}
-        fields = np.dtype((np.record, [(name, float) for name in values]))
+        fields = record(**dict.fromkeys(values, float))
         knobs = np.array([tuple(values.values())], fields)[0]
         layout = features.Units.of(config), features.offsets(self.task.features)
         self._read = BoundKernel(read_audience, audience, ladder, *layout)

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vr_envs.jit.decorators import kernel, stage
+from vr_envs.network.arrays import record
 from vr_envs.network.stages import fill
 from vr_envs.problems.streaming.arrays import SIZES_AHEAD
 from vr_envs.problems.streaming.config import StreamingConfig
@@ -20,15 +21,7 @@ PAUSED, LOW, MIDDLE, HIGH = range(4)  # priorities
 
 _WHOLE = "slots_left next_level last_level finished can_panorama can_patch priority form level"
 _REAL = "buffer_s full_bps throughput_bps panorama_left_bits patch_left_bits quality head_dps"
-VIEWER = np.dtype(
-    (
-        np.record,
-        [
-            *((name, np.int64) for name in _WHOLE.split()),
-            *((name, float) for name in _REAL.split()),
-        ],
-    )
-)
+VIEWER = record(**dict.fromkeys(_WHOLE.split(), np.int64), **dict.fromkeys(_REAL.split(), float))
 
 
 class Ladder(NamedTuple):
