@@ -21,7 +21,7 @@ from vr_envs.problems.correlation.switching import switch_contents
 from vr_envs.problems.correlation.tracking import Tracking
 from vr_envs.problems.frames.picture import mark_users
 from vr_envs.problems.frames.problem import FrameProblem
-from vr_envs.traces import load_traces, synthetic_traces
+from vr_envs.problems.head_traces import head_traces_of
 
 
 class CorrelationProblem(FrameProblem):
@@ -35,10 +35,7 @@ class CorrelationProblem(FrameProblem):
 
     def __init__(self, config: CorrelationConfig, num_envs: int, *extras: Any) -> None:
         super().__init__(config, num_envs, *extras)
-        traces = config.head_traces or synthetic_traces()
-        if isinstance(traces, str):
-            traces = load_traces(traces)
-            self.recordings = {"head_traces": traces}
+        traces, self.recordings = head_traces_of(config.head_traces)
         self.state = State.allocate(config, num_envs)
         self.walkers = Walkers(config, self.deployment, self.network)
         self.world = world.World(

@@ -18,6 +18,7 @@ from vr_envs.network.picture import Picture
 from vr_envs.network.scoring import Measure, Scoring
 from vr_envs.network.walking import Walkers
 from vr_envs.problems.base import Problem
+from vr_envs.problems.head_traces import head_traces_of
 from vr_envs.problems.streaming import attachment, catalogue, features, picture, shadowing, viewing
 from vr_envs.problems.streaming.arrays import (
     INFOS,
@@ -36,7 +37,6 @@ from vr_envs.problems.streaming.radio import POWER_LEVELS
 from vr_envs.problems.streaming.refresh import Refresh, describe_cells
 from vr_envs.problems.streaming.sharing import PRIORITY_WEIGHTS
 from vr_envs.problems.streaming.throughput import Recorded, deal_traces
-from vr_envs.traces import load_traces, synthetic_traces
 
 
 def worst_twentieth(user_scores: np.ndarray) -> float:
@@ -62,10 +62,7 @@ class StreamingProblem(Problem):
 
     def __init__(self, config: StreamingConfig, num_envs: int, *extras: Any) -> None:
         super().__init__(config, num_envs, *extras)
-        traces = config.head_traces or synthetic_traces()
-        if isinstance(traces, str):
-            traces = load_traces(traces)
-            self.recordings = {"head_traces": traces}
+        traces, self.recordings = head_traces_of(config.head_traces)
         predictor = as_function(config.viewport_predictor)
         self.heads = head_poses(traces, config.slot_s, config.segment_slots, predictor)
         self.video = Video.of(config, self.heads.poses)
